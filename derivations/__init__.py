@@ -1,0 +1,1 @@
+"""The chapters, their SymPy steps and their figures."""

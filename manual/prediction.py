@@ -1,0 +1,23 @@
+"""From logits to probabilities, and from probabilities to classes."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import cross_entropy
+from ._interface import logits
+from ._validation import Array, finite
+
+
+def sigmoid(Z: ArrayLike) -> Array:
+    """σ(z) = 1 / (1 + e⁻ᶻ) of each entry, accurate in both tails."""
+    return cross_entropy.sigmoid(finite("Z", Z))
+
+
+def predict_proba(w: ArrayLike, b: float, X: ArrayLike) -> Array:
+    """A = σ(wᵀX + b), the probability of class 1: (m,), or (1, m) if w is a column."""
+    return cross_entropy.sigmoid(logits(w, b, X))
+
+
+def predict(w: ArrayLike, b: float, X: ArrayLike) -> NDArray[np.int64]:
+    """Class 1 where A > 0.5, and class 0 elsewhere."""
+    return (predict_proba(w, b, X) > 0.5).astype(np.int64)

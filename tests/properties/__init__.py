@@ -1,0 +1,1 @@
+"""The claims that `pytest` and `logitproof verify` both run."""

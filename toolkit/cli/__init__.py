@@ -1,0 +1,62 @@
+"""The `logitproof` command.
+
+Each subcommand is a module here with `add_arguments(parser)` and `run(args) -> exit status`, and
+only the chosen one is imported. A ValueError or OSError is bad input: one message, exit status 2.
+"""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+COMMANDS = {
+    "verify": "prove the hand-derived gradient against JAX, on generated or real data",
+    "train": "fit a logistic regression to a data file",
+    "predict": "apply a saved model to a data file",
+    "check": "say what is wrong with a learner's own logistic regression",
+    "study": "build the chapters of the derivation as an offline site",
+    "vectors": "write test vectors for a port to another language, or judge its answers",
+}
+
+
+def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="logitproof",
+        description="Logistic regression derived by hand and proven against JAX.",
+        epilog="Exit status: 0 all is well; 1 a claim or check failed, or no fit was reached; "
+        "2 bad usage or input.",
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        if name in argv[:1]:
+            module = import_module(f".{name}", __name__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can encode σ.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    args = _parser(argv).parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (ValueError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename and error.strerror
+        message = f"{error.filename}: {error.strerror}" if named else error  # type: ignore[union-attr]
+        print(f"logitproof {args.command}: {message}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status

@@ -1,0 +1,1 @@
+"""Strategies, rounding-error bounds and known mistakes, for testing any implementation."""
