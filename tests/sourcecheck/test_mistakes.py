@@ -1,0 +1,43 @@
+from typing import get_args
+
+import numpy as np
+import pytest
+
+from logitproof import manual
+from logitproof.testing.mistakes import CORRECT, MISTAKES, Fault
+
+
+def results(implementation, w, b, X, Y, l2=0.3):
+    w = w.copy()
+    J = implementation.cost(w, b, X, Y, l2=l2)
+    return {"cost": J, "gradient": np.hstack([*implementation.gradient(w, b, X, Y, l2=l2), w])}
+
+
+def cases():
+    rng = np.random.default_rng(0)
+    yield rng.normal(size=4), 0.7, rng.normal(size=(4, 4)), np.array([1.0, 0.0, 0.0, 1.0])
+    for z, y in [(40.0, 1.0), (800.0, 0.0)]:
+        yield np.zeros(1), z, np.ones((1, 1)), np.array([y])
+
+
+def test_the_correct_recipe_is_manual():
+    for case in cases():
+        ours, theirs = results(CORRECT, *case), results(manual, *case)
+        for part in ours:
+            np.testing.assert_array_equal(ours[part], theirs[part])
+
+
+@pytest.mark.parametrize("mistake", MISTAKES, ids=lambda mistake: mistake.name)
+def test_a_mistake_changes_what_it_says_and_nothing_else(mistake):
+    changed = {
+        part
+        for case in cases()
+        for part, value in results(mistake, *case).items()
+        if not np.array_equal(value, results(CORRECT, *case)[part])
+    }
+    assert changed == ({"cost", "gradient"} if mistake.where == "both" else {mistake.where})
+
+
+def test_names_are_unique_and_every_fault_has_an_entry():
+    assert len({mistake.name for mistake in MISTAKES}) == len(MISTAKES)
+    assert {mistake.fault for mistake in MISTAKES} == set(get_args(Fault))

@@ -1,0 +1,115 @@
+"""Logistic regression as a recipe of small steps, so that a mistake can replace one of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+import numpy as np
+
+from ..manual import chain_rule, cross_entropy
+from ..manual._validation import Array, Gradient
+
+Fault = Literal[
+    "sign",
+    "scale",
+    "broadcast",
+    "missing-sigmoid",
+    "double-sigmoid",
+    "sigmoid-formula",
+    "extra-sigmoid-derivative",
+    "bias-gradient",
+    "regularisation",
+    "log-base",
+    "cost-formula",
+    "label-coding",
+    "uninitialised",
+    "integer-truncation",
+    "mutates-input",
+    "indexing",
+    "crash",
+    "saturation",
+]
+
+
+def loss(Z: Array, Y: Array) -> Array:
+    """Each sample's cross-entropy."""
+    return cross_entropy.loss_and_slope(Z, Y)[0]
+
+
+def slope(Z: Array, Y: Array) -> Array:
+    """dZ = A − Y."""
+    return cross_entropy.loss_and_slope(Z, Y)[1]
+
+
+def log_loss(A: Array, Y: Array) -> Array:
+    """The cross-entropy as courses print it, from probabilities."""
+    return -(Y * np.log(A) + (1 - Y) * np.log(1 - A))
+
+
+def activation(g: Callable[[Array], Array]) -> dict[str, Any]:
+    """The steps that change when A = g(Z) in place of σ(Z)."""
+    return {"loss": lambda Z, Y: log_loss(g(Z), Y), "slope": lambda Z, Y: g(Z) - Y}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """The cost and gradient in `manual`'s convention, on flat float64 arrays, unvalidated."""
+
+    # Both start here.
+    logits: Callable[[Array, float, Array], Array] = chain_rule.logits
+
+    # The cost.
+    loss: Callable[[Array, Array], Array] = loss
+    average: Callable[[Array, int], Any] = lambda losses, m: losses.sum() / m
+    penalty: Callable[[Array, float, float], Any] = lambda w, b, l2: chain_rule.penalty(w, l2)[0]
+
+    # The gradient.
+    slope: Callable[[Array, Array], Array] = slope
+    dw: Callable[[Array, Array, int], Any] = lambda dZ, X, m: chain_rule.gradient(dZ, X, m)[0]
+    db: Callable[[Array, int], Any] = lambda dZ, m: dZ.sum() / m
+    penalty_dw: Callable[[Array, float], Any] = lambda w, l2: chain_rule.penalty(w, l2)[1]
+    penalty_db: Callable[[float, float], float] = lambda b, l2: 0.0
+
+    @np.errstate(all="ignore")
+    def cost(self, w: Array, b: float, X: Array, Y: Array, *, l2: float = 0.0) -> float:
+        """J."""
+        losses = self.loss(self.logits(w, b, X), Y)
+        return float(self.average(losses, len(Y)) + self.penalty(w, b, l2))
+
+    @np.errstate(all="ignore")
+    def gradient(self, w: Array, b: float, X: Array, Y: Array, *, l2: float = 0.0) -> Gradient:
+        """`(dw, db)`."""
+        dZ = self.slope(self.logits(w, b, X), Y)
+        dw = self.dw(dZ, X, len(Y)) + self.penalty_dw(w, l2)
+        return dw, float(self.db(dZ, len(Y)) + self.penalty_db(b, l2))
+
+    def cost_and_gradient(
+        self, w: Array, b: float, X: Array, Y: Array, *, l2: float = 0.0
+    ) -> tuple[float, Gradient]:
+        """`(J, (dw, db))`."""
+        return self.cost(w, b, X, Y, l2=l2), self.gradient(w, b, X, Y, l2=l2)
+
+    @property
+    def steps(self) -> set[str]:
+        """The names of the steps that are not the right ones."""
+        return {step.name for step in fields(Recipe) if getattr(self, step.name) != step.default}
+
+
+@dataclass(frozen=True)
+class Mistake(Recipe):
+    """A recipe with a step gone wrong, and what to tell whoever wrote it. Texts are Markdown."""
+
+    name: str
+    fault: Fault
+    description: str
+    symptom: str
+    fix: str
+    chapter: str  # A file in derivations/.
+
+    @property
+    def where(self) -> Literal["cost", "gradient", "both"]:
+        """Which of the two results the mistake changes."""
+        cost_steps = {"loss", "average", "penalty"}
+        if self.steps <= cost_steps:
+            return "cost"
+        return "both" if self.steps & {"logits", *cost_steps} else "gradient"
