@@ -3,8 +3,9 @@
 Each name is imported on first use, so `import logitproof` loads nothing heavy.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from . import _lazy
 
 if TYPE_CHECKING:
     from .data import load
@@ -23,25 +24,20 @@ __all__ = [
     "load",
 ]
 
-_HOMES = {
-    "assert_gradient": "gradcheck",
-    "assert_matches_reference": "testing",
-    "check_functions": "sourcecheck",
-    "check_gradient": "gradcheck",
-    "fit": "training",
-    "gradient_descent": "training",
-    "load": "data",
-}
-_MODULES = {"autodiff", "derivations", "estimator", "manual", "properties", *_HOMES.values()}
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
-    if name in _MODULES:
-        return import_module(f".{name}", __name__)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = _lazy.exports(
+    __name__,
+    {
+        "autodiff": [],
+        "data": ["load"],
+        "estimator": [],
+        "gradcheck": ["assert_gradient", "check_gradient"],
+        "manual": [],
+        "sourcecheck": ["check_functions"],
+        "testing": ["assert_matches_reference"],
+        "training": ["fit", "gradient_descent"],
+    },
+)
 
 
 def __dir__() -> list[str]:
-    return sorted([*_HOMES, *_MODULES])
+    return __all__
