@@ -1,0 +1,68 @@
+"""The user's function and claimed gradient, as a function of one flat vector."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ._layout import Array, Layout, numbers, precision
+
+
+class Problem:
+    """f, the point `x`, the value `f0` there, and the gradient `claimed` for it."""
+
+    def __init__(self, f: Callable[..., Any], grad: Any, x0: Any, args: tuple[Any, ...]) -> None:
+        if not callable(f):
+            raise ValueError(f"f must be a function, not {type(f).__name__}; pass f, not f(x0)")
+        if grad is None or grad is False:
+            raise ValueError(
+                "grad must be a function, the gradient at x0, or True if f returns both"
+            )
+        self._f, self._args, self._returns_both = f, args, grad is True
+        self.layout = Layout(x0)
+        self.x, _ = self.layout.flatten("x0", x0)
+        if not np.isfinite(self.x).all():
+            name = self.layout.name(int(np.argmin(np.isfinite(self.x))))
+            raise ValueError(f"x0 is NaN or inf at {name}; check at a finite point")
+        _, self.x_precision = self.layout.flatten("x0", self.layout.rebuild(self.x))
+
+        self.evaluations = 1
+        value = f(self.layout.rebuild(self.x), *args)
+        if grad is True:
+            if not isinstance(value, tuple | list) or len(value) != 2:
+                raise ValueError("with grad=True, f must return a pair: (value, gradient)")
+            value, grad = value
+        self.f0, self.f_precision = _first_value(value), precision(value)
+        if callable(grad):
+            grad = grad(self.layout.rebuild(self.x), *args)
+        self.claimed, self.claimed_precision = self.layout.flatten("the gradient", grad)
+
+    def __call__(self, x: Array) -> float:
+        """f(x), or NaN where x is outside the domain of f, however f says so."""
+        self.evaluations += 1
+        point = self.layout.rebuild(x)
+        try:
+            value = self._f(point, *self._args)
+            if self._returns_both:
+                value = value[0]
+            value = float(value) if isinstance(value, float) else numbers("f", value).item()
+        except Exception:  # f ran at x0, so the step is to blame.
+            return math.nan
+        return value if math.isfinite(value) else math.nan
+
+
+def _first_value(value: Any) -> float:
+    if isinstance(value, tuple):
+        raise ValueError(
+            "f must return a scalar, but returned a tuple; if that is (value, gradient), "
+            "pass grad=True"
+        )
+    array = numbers("the value of f", value)
+    if array.size != 1:
+        raise ValueError(
+            f"f must return a scalar, but returned shape {array.shape}; sum or average it"
+        )
+    if not np.isfinite(array).all():
+        raise ValueError(f"f(x0) is {array.item()}; check at a point where f is finite")
+    return float(array.item())
