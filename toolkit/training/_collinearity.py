@@ -1,0 +1,74 @@
+"""Find the features that are constant, or combinations of others."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from logitproof.manual._validation import Array
+
+from ._errors import MAX_NAMED, CollinearityError, listed, named
+from ._hessian import triangular_factor
+from ._samples import Samples
+
+RESOLUTION = 1e-11  # A feature within this of the others' span, relative to its spread, is in it.
+
+
+def unit_rows(X: Array) -> Array:
+    """Each sample as a row [1, x] of length 1. That keeps the rank, and tames outliers."""
+    A = np.vstack([np.ones(X.shape[1]), X])
+    A /= np.abs(A).max(axis=0)
+    A /= np.linalg.norm(A, axis=0)
+    return A.T
+
+
+def design_factor(samples: Samples) -> Array:
+    """A triangular matrix whose columns are related as those of `unit_rows` are."""
+    return triangular_factor((unit_rows(X) for X, _ in samples.chunks()), samples.n + 1)
+
+
+def dependencies(R: Array, rounding: Array) -> dict[int, list[int]]:
+    """Each redundant feature, with the earlier features that it is a combination of.
+
+    `rounding` is the error with which each feature's values are stored, relative to its spread.
+    """
+    norms = np.linalg.norm(R, axis=0)
+    R = R / np.where(norms > 0, norms, 1.0)
+    noise = np.append(0.0, rounding) + RESOLUTION
+    basis, inverse = np.zeros_like(R), np.zeros_like(R)  # Gram–Schmidt: basis = inverse · kept.
+    kept: list[int] = []
+    found = {}
+    for j, column in enumerate(R.T):
+        k = len(kept)
+        along = basis[:k] @ column
+        along += basis[:k] @ (column - along @ basis[:k])  # Twice is enough for full accuracy.
+        residual, mixture = column - along @ basis[:k], along @ inverse[:k, :k]
+        distance = np.linalg.norm(residual)
+        tolerance = noise[j] + np.abs(mixture) @ noise[kept]
+        if distance > min(tolerance, 1e-4):
+            basis[k], inverse[k, : k + 1] = residual / distance, np.append(-mixture, 1) / distance
+            kept.append(j)
+        else:
+            involved = np.abs(mixture) > min(100 * tolerance, 1e-3)
+            found[j - 1] = [i - 1 for i, used in zip(kept, involved, strict=True) if used and i]
+    return found
+
+
+def collinear(found: dict[int, list[int]], names: Sequence[str] | None) -> CollinearityError:
+    """The error that names what `dependencies` found."""
+
+    def words(indices: Iterable[int]) -> str:
+        return listed(named(indices, names))
+
+    constant = [j for j, others in found.items() if not others]
+    facts = [f"{words([j])} is collinear with {words(found[j])}" for j in found if found[j]]
+    if len(facts) > MAX_NAMED:
+        facts[MAX_NAMED:] = [f"{len(facts) - MAX_NAMED:,} more are collinear"]
+    if constant:
+        facts.insert(0, f"{words(constant)} {'is' if len(constant) == 1 else 'are'} constant")
+    error = CollinearityError(
+        f"the coefficients are not unique: {'; '.join(facts)}. "
+        f"Drop {words(found)}, or fit with a penalty (l2 > 0)"
+    )
+    error.columns = named(sorted(set(found).union(*found.values())), names)
+    error.redundant = tuple(found)
+    return error

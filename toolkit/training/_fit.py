@@ -1,0 +1,98 @@
+"""`fit`: the optimum, or the reason why there is none."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from logitproof.manual import _validation as valid
+from logitproof.manual._validation import Array
+
+from ._inference import Inference, wald
+from ._optimum import Optimum, Problem, plain_optimum
+from ._samples import Samples, Source
+from ._scaling import standard_scaling
+from ._wide import wide_optimum
+
+MAX_ORDER = 10_000  # Of the square matrix that each step factors: 800 MB, and a few copies of it.
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The optimum. `w` and `b` apply to the features as they were given."""
+
+    w: Array
+    b: float
+    cost: float
+    costs: Array = field(repr=False)  # The cost before each step.
+    l2: float
+    converged: bool
+    mean: Array | None = field(repr=False)  # The statistics that `standardize` used.
+    scale: Array | None = field(repr=False)
+    _optimum: Optimum | None = field(repr=False)
+
+    @cached_property
+    def standard_errors(self) -> Array | None:
+        """(n + 1,), bias last; None with a penalty. The first use reads the data once more."""
+        return None if self._optimum is None else self._optimum.standard_errors()
+
+    @cached_property
+    def inference(self) -> Inference | None:
+        """Standard errors, z, p and 95% intervals; None with a penalty."""
+        errors = self.standard_errors
+        return None if errors is None else wald(np.append(self.w, self.b), errors)
+
+
+def fit(
+    X: ArrayLike | Source,
+    Y: ArrayLike | None = None,
+    l2: float = 0.0,
+    *,
+    standardize: bool = False,
+    feature_names: Sequence[str] | None = None,
+    on_step: Callable[[int, float], object] | None = None,
+) -> Fit:
+    """Minimise the mean cross-entropy plus l2/2 · ‖w‖² by Newton's method.
+
+    X is (n features, m samples) and Y holds m labels, 0 or 1; or X is a `Source`. The features'
+    units do not matter to the search. `standardize` makes the penalty apply to the weights of
+    standardised features. `feature_names` go into messages, and `on_step(iteration, cost)` is
+    called before each step.
+
+    Without a penalty there may be no answer: that raises `SeparationError` or `CollinearityError`.
+    """
+    samples, l2 = Samples.of(X, Y, binary=True), valid.strength(l2)
+    n, m = samples.n, samples.m
+    names = None if feature_names is None else list(feature_names)
+    if names is not None and len(names) != n:
+        raise ValueError(f"there are {len(names)} feature_names, but X has {n} features (rows)")
+    if min(n, m) > MAX_ORDER:
+        raise ValueError(
+            f"Newton's method needs at most {MAX_ORDER:,} features or at most {MAX_ORDER:,} "
+            f"samples, and here are {n:,} and {m:,}; use mini-batch descent, which has no limit"
+        )
+    costs: list[float] = []
+
+    def record(cost: float) -> None:
+        costs.append(cost)
+        if on_step:
+            on_step(len(costs) - 1, cost)
+
+    standard = standard_scaling(samples) if standardize else None
+    problem = Problem(samples, l2, standard, names, record)
+    with np.errstate(all="ignore"):
+        optimum = wide_optimum(problem) if n >= m else plain_optimum(problem)
+    theta = optimum.original()
+    return Fit(
+        w=theta[:-1],
+        b=float(theta[-1]),
+        cost=optimum.cost,
+        costs=np.array(costs),
+        l2=l2,
+        converged=True,
+        mean=standard.center if standard else None,
+        scale=standard.scale if standard else None,
+        _optimum=None if l2 else optimum,
+    )

@@ -1,0 +1,78 @@
+"""Solve with the Hessian, however badly it is conditioned.
+
+H = AᵀA, where A has a row √(h/m)·[x, 1] for each sample. Forming H squares A's condition number,
+which nearly collinear features or one far outlier can push past float64. Then A itself is factored.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from logitproof.manual._validation import Array
+
+from .objective import Objective, logits
+
+WELL_CONDITIONED = 1e-8  # The least eigenvalue, at unit diagonal, that leaves 8 correct digits.
+LEAST_SINGULAR_VALUE = 1e-14  # Below this a direction is rounding error, even in A.
+
+
+@dataclass(frozen=True)
+class Hessian:
+    """A Hessian, scaled to a unit diagonal."""
+
+    norms: Array  # The square roots of the diagonal.
+    matrix: Array  # If well conditioned, the scaled H; otherwise W, where its inverse is WᵀW.
+    well_conditioned: bool
+
+    def solve(self, gradient: Array) -> Array:
+        """H⁻¹ times the gradient."""
+        g, M = gradient / self.norms, self.matrix
+        step: Array = np.linalg.solve(M, g) if self.well_conditioned else M.T @ (M @ g)
+        return step / self.norms
+
+    def inverse_root(self) -> Array:
+        """W such that H⁻¹ = WᵀW."""
+        M = self.matrix
+        W: Array = np.linalg.inv(np.linalg.cholesky(M)) if self.well_conditioned else M
+        return W / self.norms
+
+
+def hessian_at(objective: Objective, theta: Array) -> Hessian:
+    """The Hessian at θ, in the cheapest form that is accurate."""
+    H = objective.hessian(theta)
+    if not np.isfinite(H).all():
+        objective.samples.check_finite()
+        raise ValueError(
+            "a value in X is over 1e150 times the others of its feature, which overflows float64; "
+            "if it stands for a missing value, fill it in or drop that sample"
+        )
+    norms = np.sqrt(H.diagonal())
+    norms[norms == 0] = 1.0
+    H /= norms
+    H /= norms[:, np.newaxis]
+    try:
+        np.linalg.cholesky(H - WELL_CONDITIONED * np.eye(len(H)))
+    except np.linalg.LinAlgError:
+        R = triangular_factor(_rows(objective, theta), len(H))
+        _, singular, Vt = np.linalg.svd(R / norms)
+        return Hessian(norms, Vt / np.maximum(singular, LEAST_SINGULAR_VALUE)[:, np.newaxis], False)
+    return Hessian(norms, H, True)
+
+
+def triangular_factor(blocks: Iterable[Array], width: int) -> Array:
+    """The square R of the QR factorisation of the blocks, stacked, holding a few rows at a time."""
+    R, size = np.zeros((width, width)), max(4096, 4 * width)
+    for block in blocks:
+        for start in range(0, len(block), size):
+            R = np.linalg.qr(np.vstack([block[start : start + size], R]), mode="r")
+    return R
+
+
+def _rows(objective: Objective, theta: Array) -> Iterator[Array]:
+    n, m = objective.samples.n, objective.samples.m
+    for X, Y in objective.samples.chunks():
+        root = np.sqrt(objective.loss.curvature(logits(theta, X), Y) / m)
+        yield np.vstack([X * root, root]).T
+    if objective.l2:
+        yield np.eye(n, n + 1) * np.sqrt(np.reshape(objective.stiffness, (-1, 1)))

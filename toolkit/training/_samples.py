@@ -1,0 +1,182 @@
+"""One view of the training data, whether it is in memory or streamed."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, runtime_checkable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logitproof.manual import _validation as valid
+from logitproof.manual._blocks import map_blocks
+from logitproof.manual._validation import Array
+
+if TYPE_CHECKING:
+    from ._scaling import Scaling
+
+T = TypeVar("T")
+Rows = NDArray[np.intp]
+
+CHUNK_ENTRIES = 4_000_000  # 32 MB of float64: the most that is read or copied at once.
+RUNS = 64  # A shuffled chunk is gathered from this many places, in case the file is sorted.
+
+
+@runtime_checkable
+class Source(Protocol):
+    """Data that need not fit in memory."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(n features, m samples)."""
+
+    def read(self, start: int, stop: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """The k samples from `start` up to `stop`: X as (n, k) and Y as (k,)."""
+
+
+@dataclass(frozen=True)
+class _Arrays:
+    X: NDArray[Any]
+    Y: NDArray[Any]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.X), len(self.Y)
+
+    def read(self, start: int, stop: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        return self.X[:, start:stop], self.Y[start:stop]
+
+
+@dataclass(frozen=True)
+class _Checked:
+    source: Source
+    binary: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        n, m = self.source.shape
+        return int(n), int(m)
+
+    def read(self, start: int, stop: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        X, Y = self.source.read(start, stop)
+        X, wanted = valid.features(X), (self.shape[0], stop - start)
+        if X.shape != wanted:
+            raise ValueError(f"read({start}, {stop}) gave X of shape {X.shape}, not {wanted}")
+        Y = valid.targets(Y, X)
+        valid.check_targets(Y, binary=self.binary)
+        return X, Y
+
+
+@dataclass(frozen=True)
+class Samples:
+    """m samples of n features, handed out in pieces: as float64, and rescaled if asked."""
+
+    source: Source
+    n: int
+    m: int
+    scaling: "Scaling | None" = None
+
+    @classmethod
+    def of(cls, X: ArrayLike | Source, Y: ArrayLike | None, *, binary: bool) -> "Samples":
+        """Check what a caller passed. The values of X are left to `check_finite`."""
+        if isinstance(X, Source):
+            if Y is not None:
+                raise ValueError("X is a Source, which holds its own labels; leave Y out")
+            source = _Checked(X, binary)
+            if source.shape[1] == 0:
+                raise ValueError("there are no samples; at least one is needed")
+            return cls(source, *source.shape).cached()
+        if Y is None:
+            raise ValueError("Y is missing; pass one label for each column of X")
+        X = valid.features(X)
+        Y = valid.targets(Y, X)
+        valid.check_targets(Y, binary=binary)
+        return cls.holding(X, Y)
+
+    @classmethod
+    def holding(cls, X: NDArray[Any], Y: NDArray[Any]) -> "Samples":
+        """Arrays that need no checking."""
+        return cls(_Arrays(X, Y), len(X), len(Y))
+
+    @property
+    def chunk(self) -> int:
+        """How many samples to hold at once."""
+        return max(CHUNK_ENTRIES // (self.n + 8), 1)  # A sample also has a label, a logit, ...
+
+    def rescaled(self, scaling: "Scaling | None") -> Self:
+        """The same samples in other units."""
+        return replace(self, scaling=scaling)
+
+    def cached(self) -> "Samples":
+        """Data that fit in one chunk are read, converted and rescaled once and for all."""
+        return Samples.holding(*self.read(0, self.m)) if self.m <= self.chunk else self
+
+    def read(self, start: int, stop: int) -> tuple[Array, Array]:
+        """The samples from `start` up to `stop`."""
+        return self._prepared(*self.source.read(start, min(stop, self.m)))
+
+    def chunks(self) -> Iterator[tuple[Array, Array]]:
+        """All the samples, in order."""
+        return (self.read(start, start + self.chunk) for start in range(0, self.m, self.chunk))
+
+    def take(self, rows: Rows) -> tuple[Array, Array]:
+        """The samples at these indices, which must ascend."""
+        parts = []
+        for start, X, Y in self._stored():
+            inside = rows[slice(*np.searchsorted(rows, [start, start + len(Y)]))] - start
+            parts.append((X[:, inside], Y[inside]))
+        return self._prepared(*joined(parts))
+
+    def shuffled(self, rng: "np.random.Generator", multiple: int) -> Iterator[tuple[Array, Array]]:
+        """Every sample once, in random order, in chunks whose sizes are multiples of `multiple`.
+
+        The order depends on the shape and on `rng` alone, so a file and its arrays agree.
+        """
+        run = max(self.chunk // RUNS // multiple, 1) * multiple
+        full = self.m - self.m % run
+        starts = [*rng.permutation(range(0, full, run)).tolist(), *range(full, self.m, run)]
+        for group in np.array_split(starts, min(-(-self.m // self.chunk), len(starts))):
+            X, Y = joined([self.read(start, start + run) for start in group.tolist()])
+            order = rng.permutation(len(Y))
+            yield X.T[order].T, Y[order]
+
+    def map(self, work: Callable[[Array, Array, int], T]) -> Iterator[T]:
+        """`work(X, Y, index of the first sample)` for each cache-sized block, on every core."""
+        for start, X, Y in self._stored():
+
+            def run(block: Array, columns: slice, Y: Any = Y, start: int = start) -> T:
+                return work(*self._prepared(block, Y[columns]), start + (columns.start or 0))
+
+            yield from map_blocks(run, X)
+
+    def sum(self, work: Callable[[Array, Array], tuple[Any, ...]]) -> tuple[Any, ...]:
+        """Add up the tuples that `work(X, Y)` returns for each block, in a fixed order."""
+        parts = self.map(lambda X, Y, _: work(X, Y))
+        total = next(parts)
+        for part in parts:
+            total = tuple(a + b for a, b in zip(total, part, strict=True))
+        return total
+
+    def check_finite(self) -> None:
+        """Name the first NaN or inf in X. It costs a pass, so call it once a result shows one."""
+        for start in range(0, self.m, self.chunk):
+            X, _ = self.source.read(start, min(start + self.chunk, self.m))
+            if not np.isfinite(X).all():
+                j, i = np.argwhere(~np.isfinite(X))[0]
+                raise ValueError(
+                    f"X contains NaN or inf, in feature {j} of sample {start + i} "
+                    "(counting from 0); fill it in or drop that sample"
+                )
+
+    def _stored(self) -> Iterator[tuple[int, NDArray[Any], NDArray[Any]]]:
+        size = self.m if isinstance(self.source, _Arrays) else self.chunk
+        for start in range(0, self.m, size):
+            yield start, *self.source.read(start, min(start + size, self.m))
+
+    def _prepared(self, X: NDArray[Any], Y: NDArray[Any]) -> tuple[Array, Array]:
+        X = X.astype(np.float64, copy=False) if self.scaling is None else self.scaling.features(X)
+        return X, Y.astype(np.float64, copy=False)
+
+
+def joined(parts: list[tuple[Any, ...]]) -> tuple[Any, ...]:
+    """Pieces of X, Y, ... put end to end."""
+    return tuple(np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True))
