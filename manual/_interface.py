@@ -17,7 +17,7 @@ def logits(w: ArrayLike, b: float, X: ArrayLike) -> Array:
     """Z = wᵀX + b from unchecked arguments: (m,), or (1, m) if w is a column."""
     X = valid.features(X)
     flat, b = valid.weights(w, X), valid.scalar("b", b)
-    Z = np.concatenate(list(map_blocks(lambda block, _: _checked_logits(flat, b, block), X)))
+    Z = np.concatenate(map_blocks(lambda block, _: _checked_logits(flat, b, block), X))
     return Z[np.newaxis] if np.ndim(w) == 2 else Z
 
 
@@ -70,7 +70,7 @@ class Loss:
         if l2:
             penalty, slope = chain_rule.penalty(flat, l2)
             J, dw = J + penalty, dw + slope
-        return float(J), (dw.reshape(np.shape(w)), float(db))
+        return float(J), (dw if flat is w else dw.reshape(np.shape(w)), float(db))
 
     def hessian(
         self, w: ArrayLike, b: float, X: ArrayLike, Y: ArrayLike, *, l2: float = 0.0
@@ -83,7 +83,7 @@ class Loss:
             h = self.curvature(*self._forward(w, b, block, Y[columns]))
             return (chain_rule.hessian(h, block, len(Y)),)
 
-        H: Array = sum_blocks(share, X)[0]
+        H: Array = sum_blocks(share, X, threads=False)[0]
         H[np.diag_indices(len(w))] += l2
         return H
 
