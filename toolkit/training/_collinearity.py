@@ -1,12 +1,12 @@
 """Find the features that are constant, or combinations of others."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from logitproof.manual._validation import Array
 
-from ._errors import MAX_NAMED, CollinearityError, listed, named
+from ._errors import MAX_NAMED, CollinearityError, Names, listed, named
 from ._hessian import triangular_factor
 from ._samples import Samples
 
@@ -22,7 +22,9 @@ def unit_rows(X: Array) -> Array:
 
 
 def design_factor(samples: Samples) -> Array:
-    """A triangular matrix whose columns are related as those of `unit_rows` are."""
+    """A matrix of at most n + 1 rows whose columns are related as those of `unit_rows` are."""
+    if samples.m <= samples.n:
+        return unit_rows(samples.read(0, samples.m)[0])
     return triangular_factor((unit_rows(X) for X, _ in samples.chunks()), samples.n + 1)
 
 
@@ -34,7 +36,7 @@ def dependencies(R: Array, rounding: Array) -> dict[int, list[int]]:
     norms = np.linalg.norm(R, axis=0)
     R = R / np.where(norms > 0, norms, 1.0)
     noise = np.append(0.0, rounding) + RESOLUTION
-    basis, inverse = np.zeros_like(R), np.zeros_like(R)  # Gram–Schmidt: basis = inverse · kept.
+    basis, inverse = np.zeros((2, len(R), len(R)))  # Gram–Schmidt: basis = inverse · kept.
     kept: list[int] = []
     found = {}
     for j, column in enumerate(R.T):
@@ -44,7 +46,7 @@ def dependencies(R: Array, rounding: Array) -> dict[int, list[int]]:
         residual, mixture = column - along @ basis[:k], along @ inverse[:k, :k]
         distance = np.linalg.norm(residual)
         tolerance = noise[j] + np.abs(mixture) @ noise[kept]
-        if distance > min(tolerance, 1e-4):
+        if k < len(R) and distance > min(tolerance, 1e-4):
             basis[k], inverse[k, : k + 1] = residual / distance, np.append(-mixture, 1) / distance
             kept.append(j)
         else:
@@ -53,16 +55,17 @@ def dependencies(R: Array, rounding: Array) -> dict[int, list[int]]:
     return found
 
 
-def collinear(found: dict[int, list[int]], names: Sequence[str] | None) -> CollinearityError:
+def collinear(found: dict[int, list[int]], names: Names) -> CollinearityError:
     """The error that names what `dependencies` found."""
 
     def words(indices: Iterable[int]) -> str:
         return listed(named(indices, names))
 
     constant = [j for j, others in found.items() if not others]
-    facts = [f"{words([j])} is collinear with {words(found[j])}" for j in found if found[j]]
-    if len(facts) > MAX_NAMED:
-        facts[MAX_NAMED:] = [f"{len(facts) - MAX_NAMED:,} more are collinear"]
+    mixed = [j for j, others in found.items() if others]
+    facts = [f"{words([j])} is collinear with {words(found[j])}" for j in mixed[:MAX_NAMED]]
+    if len(mixed) > MAX_NAMED:
+        facts.append(f"{len(mixed) - MAX_NAMED:,} more are collinear")
     if constant:
         facts.insert(0, f"{words(constant)} {'is' if len(constant) == 1 else 'are'} constant")
     error = CollinearityError(

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+Names = Sequence[str | int] | None
+
 MAX_NAMED = 12
 
 
@@ -37,9 +39,9 @@ class DivergenceError(NoFitError):
     costs: Sequence[float] = ()
 
 
-def named(indices: Iterable[int], names: Sequence[str] | None) -> tuple[str | int, ...]:
+def named(indices: Iterable[int], names: Names) -> tuple[str | int, ...]:
     """The features' names, or their indices if they have none."""
-    return tuple(int(j) if names is None else str(names[j]) for j in indices)
+    return tuple(int(j) if names is None else names[j] for j in indices)
 
 
 def listed(columns: Sequence[str | int]) -> str:

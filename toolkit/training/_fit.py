@@ -14,6 +14,7 @@ from ._inference import Inference, wald
 from ._optimum import Optimum, Problem, plain_optimum
 from ._samples import Samples, Source
 from ._scaling import standard_scaling
+from ._tall import subsample_size, tall_optimum
 from ._wide import wide_optimum
 
 MAX_ORDER = 10_000  # Of the square matrix that each step factors: 800 MB, and a few copies of it.
@@ -65,7 +66,7 @@ def fit(
     """
     samples, l2 = Samples.of(X, Y, binary=True), valid.strength(l2)
     n, m = samples.n, samples.m
-    names = None if feature_names is None else list(feature_names)
+    names = None if feature_names is None else [str(name) for name in feature_names]
     if names is not None and len(names) != n:
         raise ValueError(f"there are {len(names)} feature_names, but X has {n} features (rows)")
     if min(n, m) > MAX_ORDER:
@@ -83,7 +84,12 @@ def fit(
     standard = standard_scaling(samples) if standardize else None
     problem = Problem(samples, l2, standard, names, record)
     with np.errstate(all="ignore"):
-        optimum = wide_optimum(problem) if n >= m else plain_optimum(problem)
+        if n >= m:
+            optimum = wide_optimum(problem)
+        elif m >= 3 * (size := subsample_size(n, m)):
+            optimum = tall_optimum(problem, size)
+        else:
+            optimum = plain_optimum(problem)
     theta = optimum.original()
     return Fit(
         w=theta[:-1],

@@ -15,6 +15,7 @@ from ._errors import DivergenceError
 from ._rates import loss_named, safe_rate
 from ._samples import Samples, Source
 from ._scaling import Scaling, standard_scaling
+from ._wide_descent import WideDescent, suits
 from .descent import Rate, decay, descend, shuffled_epoch
 from .objective import Objective
 
@@ -86,9 +87,13 @@ def gradient_descent(
     def run(start: Start) -> Descent:
         theta = _initial(start, samples.n, scaling, rng)
         in_batches = None if size == samples.m else shuffled_epoch(objective, rate, size, rng)
-        steps = descend(objective.cost_and_gradient, theta, rate, in_batches)
+        steps, wide = descend(objective.cost_and_gradient, theta, rate, in_batches), None
+        if not in_batches and isinstance(chosen, float) and suits(objective, iterations):
+            wide = WideDescent(objective, theta, chosen)
+            steps = wide.steps()
         path, costs, converged = _follow(steps, iterations, tolerance, keep_path, on_step)
         _check_divergence(objective, costs, chosen, size)
+        path = wide.parameters(path) if wide else path
         path = scaling.original(path) if scaling else path
         return Descent(
             w=path[-1, :-1].copy(),

@@ -1,7 +1,7 @@
 """Run Newton's method in well-chosen units, and make sure that there is an optimum to run to."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,7 +12,7 @@ from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
 from ._collinearity import collinear, dependencies, design_factor
-from ._errors import NoFitError
+from ._errors import Names, NoFitError, SeparationError, named
 from ._hessian import hessian_at
 from ._samples import Samples
 from ._scaling import PILOT, Profile, Scaling, profile, scattered
@@ -56,7 +56,7 @@ class Problem:
     samples: Samples
     l2: float = 0.0
     standard: Scaling | None = None  # The units in which the weights are penalised.
-    names: Sequence[str] | None = None
+    names: Names = None
     on_step: Callable[[float], object] = lambda cost: None
 
     @cached_property
@@ -93,17 +93,23 @@ class Problem:
     def _factor(self) -> Array:
         return design_factor(self.objective.samples)
 
-    def dependencies(self) -> dict[int, list[int]]:
-        """Each redundant feature, with those that it is a combination of."""
+    def redundancy(self) -> NoFitError | None:
+        """The error to raise if any feature is constant or collinear with others.
+
+        If the classes are separated too, that comes first: dropping features would not help.
+        """
         stored = self.samples.source.read(0, 1)[0].dtype
         eps = np.finfo(np.float32 if stored == np.float32 else np.float64).eps
         rounding = 2 * eps * (1 + np.abs(self.scaling.center) / self.scaling.scale)
-        return dependencies(self._factor, rounding)
-
-    def check_unique(self) -> None:
-        """Raise if a feature is constant or collinear with others."""
-        if found := self.dependencies():
-            raise collinear(found, self.names)
+        if not (found := dependencies(self._factor, rounding)):
+            return None
+        error, kept = collinear(found, self.names), np.delete(range(self.samples.n), list(found))
+        try:
+            plain_optimum(Problem(self.samples.only(kept), names=named(kept, self.names)))
+        except SeparationError as separation:
+            separation.args = (f"{separation}. Besides, {error}",)
+            return separation
+        return error
 
     def check_overlap(self, theta: Array) -> None:
         """Raise if the classes are separated. θ is where Newton's method has got to."""
@@ -139,8 +145,8 @@ def plain_optimum(problem: Problem, start: Array | None = None, *, exists: bool 
         exists = exists or proves_overlap(step)
         if not exists:
             all_correct = step.cost * problem.samples.m < math.log(2)
-            if i == 0 and not step.hessian.well_conditioned:
-                problem.check_unique()
+            if i == 0 and not step.hessian.well_conditioned and (error := problem.redundancy()):
+                raise error
             if i == PATIENCE or all_correct or step.converged:
                 problem.check_overlap(step.theta)
                 exists = True

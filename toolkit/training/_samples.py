@@ -67,6 +67,20 @@ class _Checked:
 
 
 @dataclass(frozen=True)
+class _Some:
+    whole: "Samples"
+    features: slice | Rows
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(np.arange(self.whole.n)[self.features]), self.whole.m
+
+    def read(self, start: int, stop: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        parts = [(X[self.features].copy("K"), Y) for _, X, Y in self.whole._stored(start, stop)]
+        return joined(parts)
+
+
+@dataclass(frozen=True)
 class Samples:
     """m samples of n features, handed out in pieces: as float64, and rescaled if asked."""
 
@@ -106,6 +120,13 @@ class Samples:
         """The same samples in other units."""
         return replace(self, scaling=scaling)
 
+    def only(self, features: slice | Rows) -> "Samples":
+        """The same samples with only these features."""
+        source: Source = _Some(self, features)
+        if isinstance(self.source, _Arrays):
+            source = _Arrays(self.source.X[features], self.source.Y)
+        return Samples(source, *source.shape, self.scaling and self.scaling.only(features))
+
     def cached(self) -> "Samples":
         """Data that fit in one chunk are read, converted and rescaled once and for all."""
         return Samples.holding(*self.read(0, self.m)) if self.m <= self.chunk else self
@@ -117,6 +138,10 @@ class Samples:
     def chunks(self) -> Iterator[tuple[Array, Array]]:
         """All the samples, in order."""
         return (self.read(start, start + self.chunk) for start in range(0, self.m, self.chunk))
+
+    def labels(self) -> Array:
+        """All of Y."""
+        return np.concatenate([Y.astype(np.float64) for _, _, Y in self._stored()])
 
     def take(self, rows: Rows) -> tuple[Array, Array]:
         """The samples at these indices, which must ascend."""
@@ -167,10 +192,10 @@ class Samples:
                     "(counting from 0); fill it in or drop that sample"
                 )
 
-    def _stored(self) -> Iterator[tuple[int, NDArray[Any], NDArray[Any]]]:
-        size = self.m if isinstance(self.source, _Arrays) else self.chunk
-        for start in range(0, self.m, size):
-            yield start, *self.source.read(start, min(start + size, self.m))
+    def _stored(self, first: int = 0, stop: int = 0) -> Iterator[tuple[int, Any, Any]]:
+        size, stop = self.m if isinstance(self.source, _Arrays) else self.chunk, stop or self.m
+        for start in range(first, stop, size):
+            yield start, *self.source.read(start, min(start + size, stop))
 
     def _prepared(self, X: NDArray[Any], Y: NDArray[Any]) -> tuple[Array, Array]:
         X = X.astype(np.float64, copy=False) if self.scaling is None else self.scaling.features(X)

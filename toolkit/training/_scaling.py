@@ -26,6 +26,10 @@ class Scaling:
         scaled /= self.scale[:, np.newaxis]
         return scaled
 
+    def only(self, features: slice | Rows) -> "Scaling":
+        """The units of these features."""
+        return Scaling(self.center[features], self.scale[features])
+
     def original(self, theta: Array) -> Array:
         """The parameters that give the same logits in the old units. θ may be a stack of rows."""
         w = theta[..., :-1] / self.scale

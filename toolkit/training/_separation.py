@@ -12,7 +12,7 @@ import numpy as np
 from logitproof.manual._validation import Array
 
 from ._collinearity import unit_rows
-from ._errors import MAX_NAMED, NoFitError, SeparationError, listed, named
+from ._errors import MAX_NAMED, Names, NoFitError, SeparationError, listed, named
 from ._samples import Samples, joined
 from .objective import logits
 
@@ -20,9 +20,7 @@ OVERLAP = 1e-9  # A sample this little on the wrong side counts as on the plane.
 CLEARANCE = 1e-7  # A sample this far on the right side counts as off it.
 
 
-def separated(
-    columns: Sequence[int], names: Sequence[str] | None, how: str = ""
-) -> SeparationError:
+def separated(columns: Sequence[int], names: Names, how: str = "") -> SeparationError:
     """The error that says so."""
     culprits = named(columns, names)
     by = f"{how}{listed(culprits)}" if culprits else "a combination of many features"
@@ -35,7 +33,7 @@ def separated(
     return error
 
 
-def check_single_features(samples: Samples, names: Sequence[str] | None) -> None:
+def check_single_features(samples: Samples, names: Names) -> None:
     """Raise if a threshold on any one feature has each class on its own side."""
 
     def ranges(X: Array, Y: Array, _: int) -> list[Array]:
@@ -54,9 +52,7 @@ def check_single_features(samples: Samples, names: Sequence[str] | None) -> None
         raise separated(columns, names, "each of " if len(columns) > 1 else "")
 
 
-def check_combinations(
-    samples: Samples, theta: Array, R: Array, names: Sequence[str] | None
-) -> None:
+def check_combinations(samples: Samples, theta: Array, R: Array, names: Names) -> None:
     """Raise if any direction separates the classes. θ is a guess at one; R the `design_factor`."""
     X, Y = _nearest(samples, theta)
     v = _direction(samples, X, Y, R, np.arange(samples.n))

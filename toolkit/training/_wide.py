@@ -1,39 +1,87 @@
-"""More features than samples: work in the span of the samples.
+"""`fit` with at least as many features as samples: Newton's method in the span of the samples."""
 
-Every gradient of the loss is a combination X·dZ of the samples, so a descent from w = 0 keeps
-w = Xα, and so does the penalised optimum. Then Z = Kα + b and ‖w‖² = αᵀKα, where K = XᵀX is the
-m × m Gram matrix, and n drops out of the work.
-"""
-
-from dataclasses import replace
+from typing import NoReturn
 
 import numpy as np
 
+from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
+from ._gram import combination, gram
 from ._optimum import Optimum, Problem, log_odds, plain_optimum
-from ._samples import Samples, joined
+from ._samples import Samples
 from ._separation import check_single_features, separated
-from .objective import Objective
+from .objective import Objective, logits
+
+AGREEMENT = 1e-8  # How closely the weights must reproduce the logits of the small problem.
 
 
 def wide_optimum(problem: Problem) -> Optimum:
-    """The optimum, from a problem with m features."""
-    samples = problem.samples.rescaled(problem.standard if problem.l2 else problem.scaling)
-    X, Y = joined(list(samples.chunks()))
-    if not np.isfinite(X).all():
-        samples.check_finite()
+    """The optimum, from a problem of m features that has the same logits and the same penalty."""
+    Y = problem.samples.labels()
     log_odds(Y.mean())
-    center = X.mean(axis=1)
-    X = X - center[:, np.newaxis]
+    if not problem.l2:
+        _explain(problem, Y)
+    samples = problem.samples.rescaled(problem.standard).cached()
+    theta, small, costs = by_gram(samples, Y, problem.l2) or by_qr(samples, Y, problem.l2)
+    for cost in costs:
+        problem.on_step(cost)
+    return Optimum(Objective(LOSS, samples, problem.l2), problem.standard, theta, small.cost)
+
+
+def by_gram(samples: Samples, Y: Array, l2: float) -> tuple[Array, Optimum, list[float]] | None:
+    """K = RᵀR, so R has the samples' lengths and angles, and can stand in for X.
+
+    K squares the features' scales, and a huge one can drown the rest. The logits show if it did.
+    """
+    if (R := _root(gram(samples))) is None:
+        samples.check_finite()
+        return None
+    small, costs = _solved(R, Y, l2)
+    u = small.original()
+    theta = np.append(combination(samples, np.linalg.solve(R, u[:-1])), u[-1])
+    error = np.abs(_logits(samples, theta) - logits(u, R)).max()
+    return (theta, small, costs) if error <= AGREEMENT else None
+
+
+def by_qr(samples: Samples, Y: Array, l2: float) -> tuple[Array, Optimum, list[float]]:
+    """X = QR. With the largest features first, every feature keeps its digits at any scale."""
+    X, _ = samples.read(0, samples.m)
+    center = X[:, 0]  # That puts the first sample at the origin, and leaves m − 1 to span.
+    X = X[:, 1:] - center[:, np.newaxis]
     order = np.argsort(-np.abs(X).max(axis=1))
     Q, R = np.linalg.qr(X[order])
-    reduced = Problem(Samples.holding(R[:-1], Y), problem.l2, on_step=problem.on_step)
-    if not problem.l2:
-        check_single_features(problem.samples, problem.names)
-        raise separated([], None)
-    optimum = plain_optimum(replace(reduced, samples=Samples.holding(R, Y)))
-    u, w = optimum.original(), np.empty(len(X))
+    small, costs = _solved(np.insert(R, 0, 0.0, axis=1), Y, l2)
+    u, w = small.original(), np.empty(samples.n)
     w[order] = Q @ u[:-1]
-    theta = np.append(w, u[-1] - w @ center)
-    return Optimum(Objective(LOSS, samples, problem.l2), problem.standard, theta, optimum.cost)
+    return np.append(w, u[-1] - w @ center), small, costs
+
+
+def _solved(R: Array, Y: Array, l2: float) -> tuple[Optimum, list[float]]:
+    costs: list[float] = []
+    return plain_optimum(Problem(Samples.holding(R, Y), l2, on_step=costs.append)), costs
+
+
+def _explain(problem: Problem, Y: Array) -> NoReturn:
+    """Without a penalty there is no unique optimum. Nearly always, any labels can be separated."""
+    samples, sign = problem.objective.samples, 2 * Y - 1
+    check_single_features(problem.samples, problem.names)
+    if (R := _root(gram(samples) + 1)) is not None:
+        alpha = np.linalg.solve(R, np.linalg.solve(R.T, sign))
+        theta = np.append(combination(samples, alpha), alpha.sum())
+        if (sign * _logits(samples, theta)).min() > 0.5:
+            raise separated([], None)
+    raise problem.redundancy() or separated([], None)
+
+
+def _root(K: Array) -> Array | None:
+    """R with RᵀR = K to rounding, even if K is singular."""
+    K[np.diag_indices(len(K))] += np.finfo(float).eps * np.sqrt(len(K)) * K.diagonal().max()
+    try:
+        return np.linalg.cholesky(K).T if np.isfinite(K).all() else None
+    except np.linalg.LinAlgError:
+        return None
+
+
+def _logits(samples: Samples, theta: Array) -> Array:
+    return np.concatenate([logits(theta, X) for X, _ in samples.chunks()])

@@ -26,6 +26,7 @@ class Step(NamedTuple):
     theta: Array
     cost: float
     hessian: Hessian
+    step: Array
     reach: float
     converged: bool
 
@@ -38,7 +39,7 @@ def newton(objective: Objective, theta: Array) -> Iterator[Step]:
         hessian = hessian_at(objective, theta)
         step = -hessian.solve(gradient)
         r = reach(objective, theta, step)
-        yield Step(theta, cost, hessian, r, converged=False)
+        yield Step(theta, cost, hessian, step, r, converged=False)
 
         # Short steps shrink quadratically. If they do not, they are made of rounding error.
         last = r <= FINAL_REACH or previous / 2 <= r <= 0.01
@@ -49,7 +50,7 @@ def newton(objective: Objective, theta: Array) -> Iterator[Step]:
             new_cost, gradient = objective.cost_and_gradient(theta + step)
         theta, cost = theta + step, new_cost
         if last:
-            yield Step(theta, cost, hessian, r, converged=True)
+            yield Step(theta, cost, hessian, step, r, converged=True)
             return
 
 

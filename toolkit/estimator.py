@@ -1,0 +1,132 @@
+"""`logitproof.fit` as a scikit-learn classifier. Here samples are rows, as scikit-learn expects."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import manual, training
+from .manual._interface import logits
+from .manual._validation import Array
+from .manual.cross_entropy import LOSS
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils.multiclass import check_classification_targets, type_of_target
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError(
+        'logitproof.estimator needs scikit-learn 1.6 or later: pip install "logitproof[sklearn]"'
+    ) from error
+
+__all__ = ["CollinearityWarning", "LogisticRegression", "SeparationWarning"]
+
+
+class SeparationWarning(UserWarning):
+    """The classes are separated, so the estimator fell back on a penalty."""
+
+
+class CollinearityWarning(UserWarning):
+    """Some features are redundant, so the estimator gave them a coefficient of 0."""
+
+
+class LogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Binary logistic regression at its exact optimum, with no penalty unless you ask for one.
+
+    With `l2=0` there may be no unique optimum. One such fold should not stop a grid search, so the
+    estimator warns and goes on. If the classes are separated it fits with l2 = 1/n_samples. If
+    features are constant or collinear, the redundant ones get a coefficient of 0, which leaves the
+    probabilities optimal. To get an exception instead, turn the warning into an error.
+
+    Parameters
+    ----------
+    l2 : float, default=0.0
+        The cost is the mean cross-entropy plus l2/2 · ‖coef‖². scikit-learn's C is
+        1 / (l2 · n_samples).
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        The labels, sorted. The second is the positive class.
+    coef_ : ndarray of shape (1, n_features)
+    intercept_ : ndarray of shape (1,)
+    l2_ : float
+        The penalty that was used.
+    separated_ : bool
+        Whether `l2` was 0 and the classes were separated.
+    n_iter_ : ndarray of shape (1,)
+    """
+
+    def __init__(self, l2: float = 0.0) -> None:
+        self.l2 = l2
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Find the optimum for X, of shape (n_samples, n_features), and labels y of two kinds."""
+        rows, labels = validate_data(self, X, y, ensure_all_finite=False)  # The fit finds NaN.
+        self.classes_, Y = _encoded(labels)
+        m, n = rows.shape
+        names = np.array(getattr(self, "feature_names_in_", [f"x{j}" for j in range(n)]))
+        kept, self.separated_ = np.arange(n), False
+        try:
+            result = training.fit(rows.T, Y, self.l2, feature_names=names.tolist())
+        except training.SeparationError as error:
+            _warn(SeparationWarning, f"Fitting with l2 = 1/{m}, because {error}")
+            result, self.separated_ = training.fit(rows.T, Y, 1 / m), True
+        except training.CollinearityError as error:
+            _warn(CollinearityWarning, f"Leaving redundant features out, because {error}")
+            kept = np.delete(kept, error.redundant)
+            result = training.fit(rows.T[kept], Y, feature_names=names[kept].tolist())
+        self.coef_ = np.zeros((1, n))
+        self.coef_[0, kept] = result.w
+        self.intercept_, self.l2_ = np.array([result.b]), result.l2
+        self.n_iter_ = np.array([len(result.costs)])
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """Each sample's logit, which is positive in favour of `classes_[1]`."""
+        check_is_fitted(self)
+        rows = validate_data(self, X, reset=False, ensure_all_finite=False)  # The logits show NaN.
+        return logits(self.coef_[0], self.intercept_[0], rows.T)
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The likelier class of each sample."""
+        positive = self.decision_function(X) > 0
+        labels: NDArray[Any] = self.classes_.take(positive.view(np.uint8))
+        return labels
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """The probability of each class, as (n_samples, 2). Both are accurate in the tails."""
+        Z = self.decision_function(X)
+        return np.column_stack([manual.sigmoid(-Z), manual.sigmoid(Z)])
+
+    def predict_log_proba(self, X: ArrayLike) -> Array:
+        """The logarithm of `predict_proba`: minus the loss that each class would incur."""
+        Z = self.decision_function(X)
+        return -LOSS.loss_and_slope(Z[:, np.newaxis], np.array([0.0, 1.0]))[0]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _encoded(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The two classes, and which samples are of the second. Two comparisons beat a sort."""
+    differs = labels != labels[0]
+    pair = labels[[0, differs.argmax()]]
+    if (differs & (labels != pair[1])).any():
+        check_classification_targets(labels)
+        raise ValueError(
+            f"Only binary classification is supported, and y is {type_of_target(labels)}; "
+            "wrap the estimator in sklearn.multiclass.OneVsRestClassifier"
+        )
+    check_classification_targets(pair)
+    classes = np.unique(pair)
+    if len(classes) == 1:
+        raise ValueError(f"y holds only one class, {classes[0]}; add samples of the other")
+    return classes, differs if pair[1] == classes[1] else ~differs
+
+
+def _warn(category: type[Warning], message: str) -> None:
+    warnings.warn(message, category, stacklevel=3)

@@ -1,0 +1,62 @@
+"""A weighted subsample whose cost stands in for that of all the data.
+
+A uniform one would miss the samples that matter most: those with a rare value, of a rare class, or
+far from the rest. So each sample is kept with a chance that grows with how unusual it is, up to
+certainty, and is weighted by the inverse of that chance.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from logitproof.manual._validation import Array
+from logitproof.manual.cross_entropy import LOSS
+
+from ._optimum import Problem
+from ._samples import Samples, joined
+from .objective import Objective, logits
+
+PERIOD = 65_521  # The random draws repeat after this many samples. It is a prime.
+
+
+def _weighted_loss_and_slope(Z: Array, Y: Array) -> tuple[Array, Array]:
+    loss, dZ = LOSS.loss_and_slope(Z, Y > 0)
+    return np.abs(Y) * loss, np.abs(Y) * dZ
+
+
+def _weighted_curvature(Z: Array, Y: Array) -> Array:
+    return np.abs(Y) * LOSS.curvature(Z, Y > 0)
+
+
+# Here the sign of Y is the class, and its size is the sample's weight.
+WEIGHTED = replace(LOSS, loss_and_slope=_weighted_loss_and_slope, curvature=_weighted_curvature)
+
+
+def subsample(problem: Problem, size: int) -> Objective:
+    """The cost of about `size` samples, in the units of `problem.scaling`."""
+    samples, profile, scaling = problem.samples, problem.profile, problem.scaling
+    n, m = samples.n, samples.m
+    rng = np.random.default_rng(0)
+
+    # One random projection tells how unusual a sample is, for the price of reading it.
+    direction = rng.choice([-1, 1], n) * rng.uniform(0.7, 1.3, n)
+    direction /= np.sqrt(n * np.maximum(profile.share, 1 / m))
+    probe = scaling.original(np.append(direction, 0.0))
+    negative, positive = 0.5 / (1 - profile.positives), 0.5 / profile.positives
+
+    def importance(X: Array, Y: Array) -> Array:
+        return logits(probe, X) ** 2 / 4 + (negative + (positive - negative) * Y)
+
+    base = size / m / np.minimum(importance(*problem.pilot), m / size).mean()
+    draws = np.resize(rng.random(min(m, PERIOD)) / base, 2 * PERIOD)
+
+    def choose(X: Array, Y: Array, start: int) -> tuple[Array, Array]:
+        score = importance(X, Y)
+        keep = np.flatnonzero(~(score <= draws[start % PERIOD :][: len(Y)]))  # NaN is kept too.
+        return X[:, keep], (2 * Y[keep] - 1) / np.minimum(base * score[keep], 1)
+
+    X, Y = joined(list(samples.map(choose)))
+    if not np.isfinite(X).all():
+        samples.check_finite()
+    small = Samples.holding(scaling.features(X), Y * (len(Y) / m))
+    return Objective(WEIGHTED, small, problem.l2, scaling.scale / problem.penalty_scale)
