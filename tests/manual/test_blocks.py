@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from logitproof import manual
+from logitproof.manual import _blocks
+
+SHAPES = [(2, 100_001), (500, 3_001)]  # Threads of ours, and threads of BLAS.
+
+
+def problem(n, m):
+    rng = np.random.default_rng(0)
+    X = rng.integers(256, size=(n, m), dtype=np.uint8)
+    return rng.normal(size=n) / (100 * n), 0.1, X, rng.integers(2, size=m, dtype=np.uint8)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_results_repeat_exactly_on_any_number_of_threads(shape, monkeypatch):
+    args = problem(*shape)
+    threaded = manual.cost_and_gradient(*args)
+    monkeypatch.setattr(_blocks, "THREADS", 1)
+    np.testing.assert_equal(manual.cost_and_gradient(*args), threaded)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_predictions_keep_their_order(shape):
+    w, b, X, _ = problem(*shape)
+    np.testing.assert_array_equal(manual.predict(w, b, X), w @ X + b > 0)
+
+
+@pytest.mark.parametrize("column", [0, 50_000, -1])
+def test_bad_values_are_found_in_any_block(column):
+    w, b, X, Y = problem(*SHAPES[0])
+    bad_X, bad_Y = X.astype(float), Y.copy()
+    bad_X[0, column], bad_Y[column] = np.inf, 2
+    with pytest.raises(ValueError, match="X contains NaN or inf"):
+        manual.gradient(w, b, bad_X, Y)
+    with pytest.raises(ValueError, match="label 2"):
+        manual.gradient(w, b, X, bad_Y)

@@ -1,0 +1,81 @@
+"""The proof can fail: each bug here is planted in `manual`, and some claim must catch it."""
+
+import inspect
+
+import pytest
+
+from logitproof import manual
+from logitproof.manual import chain_rule, cross_entropy, linear, mse, textbook
+from logitproof.properties import all_claims
+from logitproof.testing.mistakes import CORRECT, MISTAKES
+
+Loss = type(cross_entropy.LOSS)
+
+# Slips too fine for the table of known mistakes: (function, its text, what replaces that).
+EDITS = {
+    "no 1/m": (chain_rule.gradient, "dZ.T / m", "dZ.T"),
+    "db summed": (chain_rule.gradient, "dZ.sum() / m", "dZ.sum()"),
+    "float32 features": (chain_rule.gradient, "X @", "X.astype(np.float32) @"),
+    "float32 logits": (chain_rule.logits, "w @ X + b", "np.float32(w @ X + b).astype(float)"),
+    "one coordinate off by 1e-8": (
+        chain_rule.gradient,
+        "    return",
+        "    dw[-1] *= 1 + 1e-8\n    return",
+    ),
+    "dw off by 1e-10": (chain_rule.gradient, "dZ.T / m", "dZ.T / m * (1 + 1e-10)"),
+    "db off by 1e-10": (chain_rule.gradient, "dZ.sum() / m", "dZ.sum() / m * (1 + 1e-10)"),
+    "Hessian off by 1e-10": (chain_rule.hessian, "X1.T / m", "X1.T / m * (1 + 1e-10)"),
+    "penalty off by 1e-10": (chain_rule.penalty, "/ 2", "/ 2.0000000002"),
+    "Hessian with the bias first": (chain_rule.hessian, "X, np.ones_like(h)", "np.ones_like(h), X"),
+    "Hessian penalises the bias": (Loss.hessian, "diag_indices(len(w))", "diag_indices(len(H))"),
+    "Hv loses the bias": (chain_rule.hessian_vector_product, "v[-1]", "0.0"),
+    "Hv loses the penalty": (Loss.hessian_vector_product, "l2 * v", "0 * v"),
+    "A(1 - A)": (cross_entropy.curvature, "e / (1.0 + e) ** 2", "sigmoid(Z) * (1 - sigmoid(Z))"),
+    "A - Y": (cross_entropy.loss_and_slope, "s * odds / (1.0 + odds)", "sigmoid(Z) - Y"),
+    "log(1 + e)": (cross_entropy.loss_and_slope, "log1p(odds)", "log(1 + odds)"),
+    "saturates early": (cross_entropy.loss_and_slope, "t, SATURATED", "t, 20.0"),
+    "sigmoid from tanh": (cross_entropy.sigmoid, "odds / (1.0 + odds)", "(1 + np.tanh(Z / 2)) / 2"),
+    "MSE loses its 2": (mse.loss_and_slope, "2.0 * s * p", "s * p"),
+    "MSE curvature is Gauss-Newton's": (mse.curvature, "2.0 * q - p", "q"),
+    "linear residual reversed": (linear.loss_and_slope, "Z - Y", "Y - Z"),
+    "linear curvature 1": (linear.curvature, "2.0", "1.0"),
+    "textbook sign": (textbook.propagate.__wrapped__, "dZ = A - Y", "dZ = Y - A"),
+}
+
+
+def first_failure(examples=100):
+    outcomes = (claim.run(examples, shrink=False) for claim in all_claims())
+    return next((outcome.error for outcome in outcomes if outcome.error), None)
+
+
+def plant(recipe, monkeypatch):
+    for name in "cost", "gradient", "cost_and_gradient":
+        monkeypatch.setattr(manual, name, getattr(recipe, name))
+
+
+def edit(function, old, new, monkeypatch):
+    source = inspect.getsource(function)
+    assert old in source
+    # `if True:` lets a method's indented source compile. The last match is code, not docstring.
+    indent = "if True:\n" if source.startswith(" ") else ""
+    scope = dict(function.__globals__)
+    exec(indent + new.join(source.rsplit(old, 1)), scope)
+    monkeypatch.setattr(function, "__code__", inspect.unwrap(scope[function.__name__]).__code__)
+
+
+def test_planting_alone_breaks_no_claim(monkeypatch):
+    plant(CORRECT, monkeypatch)
+    edit(chain_rule.gradient, "dZ.T", "dZ", monkeypatch)
+    assert first_failure(examples=10) is None
+
+
+@pytest.mark.parametrize("mistake", MISTAKES, ids=lambda mistake: mistake.name)
+def test_known_mistake_is_caught(mistake, monkeypatch):
+    plant(mistake, monkeypatch)
+    assert isinstance(first_failure(), Exception if mistake.fault == "crash" else AssertionError)
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_slip_is_caught(name, monkeypatch):
+    edit(*EDITS[name], monkeypatch)
+    assert isinstance(first_failure(), AssertionError)
