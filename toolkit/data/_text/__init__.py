@@ -1,0 +1,62 @@
+"""Delimited text, from bytes to X and Y.
+
+_table.py     bytes to named columns of text: chardet, CleverCSV and Arrow do the work
+_layout.py    where the table begins, and whether it has a header
+_cells.py     one such column, which can say on what line a bad cell is
+_select.py    which columns are the target and the features
+_encode.py    what kind each column is, and its cells as features
+_numbers.py, _dates.py     the ways in which people write them
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from os import cpu_count
+from pathlib import Path
+
+import numpy as np
+
+from .._dataset import Dataset, Request, Schema, check_size
+from ._encode import encode_feature, encode_target
+from ._numbers import DecimalMark
+from ._select import drop_totals, match, select
+from ._table import read_table
+
+
+def load_text(
+    path: Path,
+    request: Request,
+    encoding: str | None,
+    delimiter: str | None,
+    decimal: str | None,
+    header: bool | None,
+) -> Dataset:
+    """The file's samples, encoded as `request.like` says or else as its cells suggest."""
+    like = request.like
+    if like and like.picture:
+        raise ValueError("the training data is pictures; give this data as HDF5 too")
+    expected = [*(column.name for column in like.columns), like.target] if like else []
+    expected += [*(request.features or ()), *filter(None, [request.target])]
+    table = read_table(path, encoding, delimiter, header, expected)
+    mark = DecimalMark(table, decimal, like.decimal if like else "")
+    drop_totals(table, mark)
+    features, target = match(table, like, request) if like else select(table, request)
+
+    Y, classes = (np.empty(0), ()) if target is None else encode_target(target, mark, request)
+    with ThreadPoolExecutor(cpu_count()) as pool:  # Arrow works without the interpreter's lock.
+        encoded = list(pool.map(lambda choice: encode_feature(choice, mark), features))
+    schema = like or Schema(
+        tuple(feature.column for feature in encoded),
+        "" if target is None else target.name,
+        classes,
+        table.names,
+        mark.seen,
+    )
+    n = len(schema.feature_names)
+    if not n:
+        raise ValueError("every feature column is constant; there is nothing to learn from")
+    check_size(n, table.m)
+    X, row = np.empty((n, table.m)), 0
+    for column, values, _ in encoded:
+        rows = X[row : row + len(column.feature_names)]
+        rows[:] = values == np.c_[1 : len(rows) + 1] if column.kind == "category" else values
+        row += len(rows)
+    return Dataset(X, Y, table.m, schema, [*table.notes, *(f.note for f in encoded if f.note)])

@@ -1,0 +1,123 @@
+"""Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, −3, (3), 3-, $3 and 3%."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .._dataset import Array, quoted
+from ._cells import Cells, to_numpy
+from ._table import Table
+
+UNIT = re.compile("[%$€£¥₹]")
+
+
+def _pattern(decimal: str, thousands: str) -> str:
+    grouped = (
+        rf"[1-9]\d?\d?([{thousands} '’]\d\d\d)+|[1-9]\d?([{thousands}]\d\d)+[{thousands}]\d\d\d"
+    )
+    return rf"^[-+]?(({grouped}|\d+)([{decimal}]\d*)?|[{decimal}]\d+)([eE][-+]?\d+)?$"
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_EITHER_WAY = r"^[-+]?[1-9]\d?\d?[.,]\d\d\d$"
+
+
+def _shown_marks(texts: pa.Array) -> dict[str, int]:
+    """For each decimal mark, how many of the numbers can be read only with that one."""
+    point, comma = (to_numpy(pc.match_substring_regex(texts, _PATTERNS[mark])) for mark in ".,")
+    counts = {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
+    return {mark: count for mark, count in counts.items() if count}
+
+
+class DecimalMark:
+    """Decides what 1.234 or 1,234 means in a table, or refuses to."""
+
+    def __init__(self, table: Table, given: str | None, trained: str) -> None:
+        if given not in (None, ".", ","):
+            raise ValueError("the decimal mark must be '.' or ','")
+        self._table, self._given, self._seen = table, given, set(given or "")
+        # A semicolon between cells suggests a decimal comma, so there nothing is assumed.
+        self._usual = {",": ".", ";": trained}.get(table.text.delimiter, trained or ".")
+
+    @property
+    def seen(self) -> str:
+        """The mark that the table's numbers have used so far, if just one."""
+        return min(self._seen) if len(self._seen) == 1 else ""
+
+    @cached_property
+    def _elsewhere(self) -> set[str]:
+        columns = (pc.utf8_trim_whitespace(column) for column in self._table.columns)
+        return {mark for column in columns for mark in _shown_marks(column)}
+
+    def of(self, texts: pa.Array, cells: Cells) -> str:
+        """The mark in a column: by its own numbers, else the other columns', else custom."""
+        if self._given:
+            return self._given
+        if shown := _shown_marks(texts[:100]):
+            shown = shown if len(shown) == 1 else _shown_marks(texts)
+        elif not pc.any(pc.match_substring_regex(texts, "[.,]")).as_py():
+            return "."
+        if shown := shown or _shown_marks(texts):
+            mark = max(shown, key=shown.__getitem__)
+            self._seen.add(mark)
+            return mark
+        doubtful = texts.filter(pc.match_substring_regex(texts, _EITHER_WAY))
+        if not len(doubtful):
+            return "."
+        example = doubtful[0].as_py()
+        if len(self._elsewhere) == 1:
+            return min(self._elsewhere)
+        if example[-4] == self._usual and "," not in self._elsewhere:
+            return self._usual
+        raise ValueError(
+            f"column {quoted(cells.name)} has numbers such as {example}, which could be "
+            f"{example[:-4]}{example[-3:]} or a fraction; pass the decimal mark, as --decimal . "
+            "or --decimal ,"
+        )
+
+
+def plain_numbers(cells: Cells, mark: DecimalMark) -> Array | None:
+    """The fast way, for a column of bare numbers with either decimal mark; else None."""
+    texts, start = cells.all, "".join(cells.all[:100].to_pylist())
+    if re.search(r"[^-+\d.,eE ]", start):
+        return None
+    if " " in start:
+        texts = pc.ascii_trim_whitespace(texts)
+    decimal = mark.of(texts, cells)
+    if decimal == ",":
+        if pc.any(pc.match_substring(texts, ".")).as_py():
+            return None
+        texts = pc.replace_substring(texts, ",", ".")
+    try:
+        texts[:100].cast(pa.float64())  # A cast that fails is slow, so try a few first.
+        values: Array = to_numpy(texts.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    return values if np.isfinite(values).all() else None
+
+
+def numbers(cells: Cells, mark: DecimalMark, unit: str = "") -> Array:
+    """The value of each distinct cell, or NaN. A currency sign may be left off, but not a %."""
+    texts = cells.distinct
+    for pattern, replacement in [
+        *([(f"[{unit}]", "")] if unit else []),
+        (r"[\pZ\s\x00]+", " "),
+        (r"^ | $", ""),
+        (r"^[−–] ?|^- ", "-"),
+        (r"^\( ?(.*?) ?\)$|^(.+)-$", r"-\1\2"),
+    ]:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    decimal = mark.of(texts, cells)
+    valid = pc.match_substring_regex(texts, _PATTERNS[decimal])
+    if unit == "%":
+        valid = pc.and_(valid, pc.match_substring(cells.distinct, "%"))
+    digits = pc.replace_substring_regex(texts.filter(valid), rf"[^-+\deE{decimal}]", "")
+    values = np.full(len(texts), np.nan)
+    if len(digits):
+        values[to_numpy(valid)] = to_numpy(
+            pc.replace_substring(digits, ",", ".").cast(pa.float64())
+        )
+    return np.where(np.isfinite(values), values, np.nan)
