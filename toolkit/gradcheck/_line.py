@@ -1,7 +1,8 @@
 """The slope of f along one line through x0, with an error bar and no step size to choose.
 
 Steps climb a ladder from tiny to large. Noise in f spoils the low rungs and curvature the high
-ones. Each rung's error is estimated from the rungs above it, and the best rung is kept.
+ones. Each rung's error is estimated from the rungs above it, and the best rung is kept. Starting
+low is what keeps a kink or the edge of the domain, however near, out of the answer.
 """
 
 import math
@@ -9,14 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._layout import Array
+from ._layout import EPS, TINY, Array, Indices
 from ._problem import Problem
 
 RATIO = 4  # Of one rung's step to the step below.
-STRIDE = 3  # Rungs taken at once while only noise is in sight.
+STRIDE = RATIO**3  # The same, while there is nothing but noise to see.
 SIGMAS = 6  # Half the width of an error bar, in standard deviations of the noise.
 MODEST = 1 / 16  # The longest step taken on trust, as a share of max(|x|, 1).
-FARTHEST = 4096  # The longest step tried, likewise.
+FARTHEST = 1024  # The longest step tried, likewise.
 
 
 @dataclass(frozen=True)
@@ -26,39 +27,45 @@ class Rung:
     step: float  # h
     slope: float
     blur: float  # The error that noise can cause.
-    drift: float  # How far the slope moves on the next rung: the error that curvature can cause.
+    drift: float  # The error that curvature can cause: how far the slope moves on the next rung.
     gap: float  # The slope on the right less the slope on the left: 0 unless there is a kink.
-    bend: float  # f(h) − 2f(0) + f(−h)
 
     @property
     def error(self) -> float:
-        return self.blur + self.drift + abs(self.gap) / 2
+        return self.blur + 2 * self.drift + abs(self.gap)
 
 
 class Line:
     """t ↦ f(x0 + t·direction) − f(x0), where only the entries at `indices` move."""
 
-    def __init__(self, problem: Problem, indices: Array, direction: Array) -> None:
+    def __init__(self, problem: Problem, indices: Indices, direction: Array) -> None:
         self.problem, self.indices, self.direction = problem, indices, direction
-        self._origin = x = problem.x[indices]
-        self._values = {0.0: 0.0}
-        gradient, eps = problem.claimed[indices], problem.x_precision[indices]
-        gradient = np.where(np.isfinite(gradient), gradient, 0.0)
+        self.origin = problem.x[indices]
+        self.values = {0.0: 0.0}
+        gradient = problem.claimed[indices]
         self.claimed = float(gradient @ direction)
-        # Rounding x0 + t·direction moves f by this much, however exactly f is computed.
-        self.jitter = norm(gradient * x * eps) / 2
-        # Where x is 0 it gives no scale; the distance over which f would double stands in.
-        doubling = np.abs(problem.f0 / gradient)
-        length = np.where(x != 0, np.abs(x), np.where(doubling > 0, np.minimum(doubling, 1), 1))
-        self.lowest = max(16 * float(np.min(eps * length / np.abs(direction))), 1e-300)
-        self.unit = float(np.min(np.maximum(np.abs(x), 1) / np.abs(direction)))
+        gradient = np.where(np.isfinite(gradient), gradient, 0.0)
+        self.steepness = norm(gradient * direction)  # The slope, were there no cancellation.
+
+        spacing = problem.x_precision[indices] * np.abs(self.origin)
+        self.jitter = norm(gradient * spacing) / 2  # What rounding the point alone does to f.
+        # A useful step moves x, and by the claim also f, by several units in the last place.
+        felt = EPS * np.fmin(np.abs(problem.f0 / gradient), 1) if problem.f0 else EPS
+        self.first_step = 16 * self._step_to(np.maximum(spacing, felt))
+        self.least_step = 16 * self._step_to(np.where(spacing > 0, spacing, felt))
+        self.unit = self._step_to(np.maximum(np.abs(self.origin), 1))
 
     def __call__(self, t: float) -> float:
-        if t not in self._values:
+        if t not in self.values:
             x = self.problem.x.copy()
-            x[self.indices] = self._origin + t * self.direction
-            self._values[t] = self.problem(x) - self.problem.f0
-        return self._values[t]
+            x[self.indices] = self.origin + t * self.direction
+            self.values[t] = self.problem(x) - self.problem.f0
+        return self.values[t]
+
+    @property
+    def name(self) -> str:
+        is_axis = self.indices.size == 1
+        return self.problem.layout.name(int(self.indices[0])) if is_axis else "a random direction"
 
     def central(self, h: float) -> float:
         return (self(h) - self(-h)) / (2 * h)
@@ -68,56 +75,68 @@ class Line:
         return self.central(h) + (self.central(h) - self.central(RATIO * h)) / (RATIO**2 - 1)
 
     def bend(self, h: float) -> float:
+        """f(h) − 2f(0) + f(−h): the curvature times h², plus any kink's gap times h."""
         return self(h) + self(-h)
 
+    def gap(self, h: float) -> float:
+        return (RATIO**2 * self.bend(h) - self.bend(RATIO * h)) / (RATIO * (RATIO - 1) * h)
+
+    def noise_at(self, h: float, noise: float) -> float:
+        """The noise at ±h, given that at x0: larger values are rounded more coarsely."""
+        growth = abs(self(h)) + abs(self(-h))
+        return max(noise, self.jitter) + self.problem.f_precision * growth
+
     def blur(self, h: float, noise: float) -> float:
-        """The most that noise adds to a central difference."""
-        rounding = self.problem.f_precision * (abs(self(h)) + abs(self(-h)))
-        return SIGMAS * (max(noise, self.jitter) + rounding) / h
+        return SIGMAS * self.noise_at(h, noise) / h
 
     def rung(self, h: float, noise: float) -> Rung:
-        H = RATIO * h
-        drift = abs(self.central(H) - self.central(h))
-        if drift > self.blur(h, noise):
-            drift = min(drift, abs(self.slope(H) - self.slope(h)))  # A NaN second is ignored.
-        # bend/h is gap + curvature·h, so two steps tell the two apart.
-        gap = (RATIO * self.bend(h) / h - self.bend(H) / H) / (RATIO - 1)
-        return Rung(h, self.slope(h), self.blur(h, noise), drift, gap, self.bend(h))
+        blur = self.blur(h, noise)
+        drift = abs(self.central(RATIO * h) - self.central(h))
+        if drift > blur / 2:  # Worth two more calls. A NaN from them is ignored.
+            drift = min(drift, abs(self.slope(RATIO * h) - self.slope(h)))
+        return Rung(h, self.slope(h), blur, drift, self.gap(h))
+
+    def _step_to(self, distance: Array) -> float:
+        """The step at which the first entry has moved by its `distance`."""
+        return max(float(np.min(distance / np.abs(self.direction))), TINY)
 
 
-def climb(line: Line, noise: float) -> tuple[Rung | None, float]:
-    """The best rung, or None if f is defined on none, and the step at which the climb ended."""
-    h = _last_quiet_step(line, noise)
-    best = None
-    while h <= FARTHEST * line.unit:
-        rung = line.rung(h, noise)
+def climb(line: Line, noise: float, enough: float) -> tuple[Rung | None, list[Rung]]:
+    """The best rung and all that were tried. The climb ends early at an error of `enough`."""
+    best, rungs = None, []
+    h = _quiet_step(line, noise, enough)
+    is_rounding = noise <= 1e-5 * abs(line.problem.f0) + line.jitter + TINY
+    while h <= (FARTHEST if is_rounding else MODEST) * line.unit or not rungs:
+        rungs.append(rung := line.rung(h, noise))
         if not math.isfinite(rung.error):
             break
-        if best and (rung.error > 2 * best.error or abs(rung.slope - best.slope) > 2 * best.error):
+        if best and max(rung.error / 2, abs(rung.slope - best.slope)) > best.error:
             break
-        # A long step can jump over a ripple in f, so it counts only if it finds a clear slope.
+        # A long step can pass over a ripple in f, so it counts only if it finds a clear slope.
         is_credible = h <= MODEST * line.unit or 30 * rung.error < abs(rung.slope)
         if not best or (rung.error < best.error and is_credible):
             best = rung
+        if best.error <= enough:
+            break
         h *= RATIO
-    return best, h
+    return best, rungs
 
 
-def _last_quiet_step(line: Line, noise: float) -> float:
-    """Hurry up the ladder for as long as the central differences agree to within the noise."""
-    h, stride = line.lowest, RATIO**STRIDE
-    while h * stride <= MODEST * line.unit:
-        if not abs(line.central(h * stride) - line.central(h)) <= line.blur(h, noise):
-            return (
-                h
-                if line.rung(h, noise).error < 2 * line.blur(h, noise)
-                else max(h / stride, line.lowest)
-            )
-        h *= stride
+def _quiet_step(line: Line, noise: float, enough: float) -> float:
+    """A high rung with nothing but noise on or below it, found in strides to save calls."""
+    h = line.first_step
+    while (
+        h * STRIDE <= MODEST * line.unit
+        and line.blur(h, noise) > enough * STRIDE
+        and abs(line.central(h * STRIDE) - line.central(h)) <= line.blur(h, noise)
+    ):
+        h *= STRIDE
+    while h > line.least_step and not line.rung(h, noise).error <= 2 * line.blur(h, noise):
+        h = max(h / RATIO, line.least_step)
     return h
 
 
 def norm(vector: Array) -> float:
     """The Euclidean norm, safe from overflow and underflow."""
-    largest = float(np.max(np.abs(vector)))
-    return largest * float(np.linalg.norm(vector / largest)) if largest else 0.0
+    largest = float(np.abs(vector).max())
+    return largest * math.sqrt(np.square(vector / largest).sum()) if largest else 0.0

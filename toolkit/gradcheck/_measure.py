@@ -1,81 +1,105 @@
-"""Compare the claimed slope along a line with the measured one."""
+"""Hold the claimed slope along a line against the measured one."""
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from ._layout import EPS
-from ._line import RATIO, Line, Rung, climb, norm
+from ._layout import EPS, TINY
+from ._line import MODEST, RATIO, Line, Rung, climb
 from ._noise import jump, scatter
 
-RELATIVE = 1e-9
+RELATIVE = 1e-8  # A slope that is right to half of float64's digits is right.
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """The slope along a line: the claim holds if it is within `tolerance` of `measured`."""
+    """The slope along a line. The claim holds there if it is within `tolerance` of `slope`."""
 
     line: Line
-    rung: Rung | None
-    noise: float
-    reach: float
-    measured: float
-    tolerance: float
-    is_kinked: bool
+    noise: float  # The standard deviation assumed for values of f.
+    slope: float = math.nan  # NaN if f is undefined right beside x0.
+    tolerance: float = math.inf
+    step: float = 0.0  # The step that gave the slope.
+    reach: float = 0.0  # The longest step that had a say in choosing it.
+    kink: float = 0.0  # The slope on the right of x0 less that on the left, if they differ.
 
     @property
-    def discrepancy(self) -> float:
-        return self.line.claimed - self.measured
+    def excess(self) -> float:
+        """The claim's error in tolerances."""
+        return abs(self.line.claimed - self.slope) / self.tolerance
 
     @property
     def is_wrong(self) -> bool:
-        return abs(self.discrepancy) > self.tolerance and not self.is_kinked
+        return not math.isfinite(self.line.claimed) or (self.excess > 1 and not self.kink)
 
     @property
-    def clarity(self) -> float:
-        if not self.rung:
-            return 0.0
-        return (abs(self.measured) + abs(self.rung.bend) / self.rung.step * RATIO) / self.tolerance
+    def is_flat(self) -> bool:
+        return self.line(self.step) == self.line(-self.step) == 0
+
+    def is_clear(self) -> bool:
+        """Whether the tolerance is under 2% of the slope or, near a minimum, of slopes nearby."""
+        if 50 * self.tolerance < abs(self.slope):
+            return True
+        steps = (RATIO * self.step, MODEST * self.line.unit) if self.step else ()
+        return any(50 * self.tolerance * h < abs(self.line(t)) for h in steps for t in (h, -h))
 
 
 def measure(line: Line, noise: float) -> Measurement:
-    rung, reach = climb(line, noise)
-    if not rung:
-        return Measurement(line, None, noise, reach, math.nan, math.inf, False)
-    is_kinked = abs(rung.gap) > 100 * (rung.blur + rung.drift)
-    is_kinked = is_kinked and abs(line.rung(rung.step * RATIO, noise).gap / rung.gap - 1) < 0.1
-    tolerance = 2 * rung.error - rung.blur + _rounding_of_claim(line, rung)
-    return Measurement(line, rung, noise, reach, rung.slope, tolerance, is_kinked)
+    """Measure the slope, trusting that values of f are good to `noise`."""
+    best, rungs = climb(line, noise, enough=RELATIVE * line.steepness)
+    if not best:
+        return Measurement(line, noise)
+    tolerance = best.error + _rounding_of_claim(line, best)
+    reach = RATIO**2 * rungs[-1].step
+    return Measurement(
+        line, noise, best.slope, tolerance, best.step, reach, _kink(line, best, rungs)
+    )
 
 
-def scrutinise(measurement: Measurement) -> Measurement:
-    """Measure again until the noise that was assumed covers the noise that is there."""
-    for _ in range(6):
-        line, rung, noise = measurement.line, measurement.rung, measurement.noise
-        if not rung:
-            break
-        found = scatter(line, rung.step)
-        if found <= 2 * max(noise, line.jitter):
-            height = jump(line, rung, measurement.reach * RATIO, max(noise, line.jitter))
-            is_flat = line(rung.step) == line(-rung.step) == 0
-            size = abs(line.problem.f0) + line.jitter / EPS
-            if not height or not (is_flat or height < 1e-3 * size):
+def scrutinise(found: Measurement) -> Measurement:
+    """Measure again until the noise that is assumed covers the noise that is there."""
+    line = found.line
+    while found.step:
+        assumed = line.noise_at(2 * found.step, found.noise)
+        noise = scatter(line, found.step)
+        if not noise > 2 * assumed:
+            height = jump(line, found.step, found.reach, found.noise)
+            # A jump that is large beside f itself is a feature of f, unless f is all jumps.
+            is_noise = found.is_flat or height < 1e-3 * (abs(line.problem.f0) + line.jitter / EPS)
+            if not (height and is_noise):
                 break
-            found = height / 2
-        measurement = measure(line, found)
-    return measurement
+            noise = height / 2
+        found = measure(line, noise)
+    return found
+
+
+def _kink(line: Line, best: Rung, rungs: list[Rung]) -> float:
+    """The gap between the one-sided slopes, if it stays open as the step shrinks into the noise."""
+    for rung, above in pairwise(rungs):
+        if rung.step <= best.step and abs(rung.gap) > 100 * rung.blur:
+            if not abs(rung.gap) > 0.8 * abs(above.gap):
+                break
+            # In float32, a large ReLU network always has some small kink too near x0 to tell
+            # from one at x0. The gradient is then the slope on one side, and the tolerance,
+            # which includes the gap, allows for it.
+            is_large = abs(rung.gap) * line.unit > 2e5 * rung.blur * rung.step
+            is_between = abs(line.claimed - rung.slope) < abs(rung.gap) / 4
+            return rung.gap if is_large or (is_between and line.indices.size == 1) else 0.0
+    return 0.0
 
 
 def _rounding_of_claim(line: Line, rung: Rung) -> float:
-    problem, at = line.problem, line.indices
-    eps = float(np.max(problem.claimed_precision[at]))
-    terms = norm(np.nan_to_num(problem.claimed[at] * line.direction))
-    bend = max(abs(rung.bend) - rung.blur * rung.step, 0)
-    position = float(np.median(np.abs(problem.x[at] / line.direction)))
-    hidden = (
-        math.sqrt(abs(problem.f0)) * math.sqrt(bend) + bend * (position / rung.step)
-    ) / rung.step
-    return (
-        RELATIVE * terms + 8 * eps * (terms + hidden) + 1e-307 * float(np.abs(line.direction).sum())
-    )
+    """How far rounding can move a right gradient.
+
+    A small gradient may be a sum of large terms. In a loss those are of the order of
+    √(f · curvature), and rounding x moves the gradient by the curvature times that rounding.
+    """
+    problem, h = line.problem, rung.step
+    bend = max(abs(line.bend(h)) - rung.blur * h, 0.0)
+    position = float(np.abs(line.origin / line.direction).min())
+    terms = (math.sqrt(abs(problem.f0)) * math.sqrt(bend) + bend * (position / h)) / h
+    eps = float(problem.claimed_precision[line.indices].max())
+    underflow = (TINY if eps == EPS else 2.0**-126) * float(np.abs(line.direction).sum())
+    return RELATIVE * line.steepness + 8 * eps * (line.steepness + terms) + underflow

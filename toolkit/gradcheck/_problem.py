@@ -1,12 +1,21 @@
 """The user's function and claimed gradient, as a function of one flat vector."""
 
 import math
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from ._layout import Array, Layout, numbers, precision
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """Steps out of the domain of f are part of the method, so its warnings mean nothing."""
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        yield
 
 
 class Problem:
@@ -28,6 +37,7 @@ class Problem:
         _, self.x_precision = self.layout.flatten("x0", self.layout.rebuild(self.x))
 
         self.evaluations = 1
+        self.last_error = ""  # Why f last refused a point, if it raised.
         value = f(self.layout.rebuild(self.x), *args)
         if grad is True:
             if not isinstance(value, tuple | list) or len(value) != 2:
@@ -47,9 +57,18 @@ class Problem:
             if self._returns_both:
                 value = value[0]
             value = float(value) if isinstance(value, float) else numbers("f", value).item()
-        except Exception:  # f ran at x0, so the step is to blame.
+        except Exception as error:  # f ran at x0, so the step is to blame.
+            self.last_error = f"{type(error).__name__}: {error}"
             return math.nan
         return value if math.isfinite(value) else math.nan
+
+    def randomness(self, repeats: int) -> float:
+        """How far repeated calls at x0 stray from the first, or 0 if rounding explains it."""
+        values = np.array([self.f0, *(self(self.x) for _ in range(repeats))])
+        spread = float(np.ptp(values))
+        # Threads may add in any order. Values that fit in float32 were most likely added in it.
+        allowed = 1e-6 if np.array_equal(values, values.astype(np.float32)) else 1e-10
+        return 0.0 if spread <= allowed * abs(self.f0) else spread
 
 
 def _first_value(value: Any) -> float:
