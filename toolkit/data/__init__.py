@@ -14,8 +14,18 @@ _model.py       predictions and scores
 _model_file.py  the saved model
 """
 
+from ._atomic import write_atomically
 from ._dataset import Column, Dataset, Schema
 from ._load import load
 from ._model import Model, Scores, load_model
 
-__all__ = ["Column", "Dataset", "Model", "Schema", "Scores", "load", "load_model"]
+__all__ = [
+    "Column",
+    "Dataset",
+    "Model",
+    "Schema",
+    "Scores",
+    "load",
+    "load_model",
+    "write_atomically",
+]
