@@ -7,24 +7,30 @@ import numpy as np
 from logitproof.manual._validation import Array
 
 from ._errors import MAX_NAMED, CollinearityError, Names, listed, named
-from ._hessian import triangular_factor
+from ._hessian import is_well_conditioned, triangular_factor
 from ._samples import Samples
 
 RESOLUTION = 1e-11  # A feature within this of the others' span, relative to its spread, is in it.
 
 
+def lengths(X: Array) -> Array:
+    """The length of each sample's [1, x]."""
+    squares: Array = np.einsum("ji,ji->i", X, X)
+    return np.sqrt(squares + 1)
+
+
 def unit_rows(X: Array) -> Array:
     """Each sample as a row [1, x] of length 1. That keeps the rank, and tames outliers."""
-    A = np.vstack([np.ones(X.shape[1]), X])
-    A /= np.abs(A).max(axis=0)
-    A /= np.linalg.norm(A, axis=0)
-    return A.T
+    return (np.vstack([np.ones(X.shape[1]), X]) / lengths(X)).T
 
 
 def design_factor(samples: Samples) -> Array:
     """A matrix of at most n + 1 rows whose columns are related as those of `unit_rows` are."""
     if samples.m <= samples.n:
         return unit_rows(samples.read(0, samples.m)[0])
+    (G,) = samples.sum(lambda X, _: ((A := unit_rows(X)).T @ A,), threads=False)
+    if is_well_conditioned(G):
+        return np.linalg.cholesky(G).T
     return triangular_factor((unit_rows(X) for X, _ in samples.chunks()), samples.n + 1)
 
 

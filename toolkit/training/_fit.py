@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from logitproof.manual import _validation as valid
 from logitproof.manual._validation import Array
 
+from ._errors import CollinearityError, SeparationError, named
 from ._inference import Inference, wald
 from ._optimum import Optimum, Problem, plain_optimum
 from ._samples import Samples, Source
@@ -84,12 +85,7 @@ def fit(
     standard = standard_scaling(samples) if standardize else None
     problem = Problem(samples, l2, standard, names, record)
     with np.errstate(all="ignore"):
-        if n >= m:
-            optimum = wide_optimum(problem)
-        elif m >= 3 * (size := subsample_size(n, m)):
-            optimum = tall_optimum(problem, size)
-        else:
-            optimum = plain_optimum(problem)
+        optimum = _optimum(problem)
     theta = optimum.original()
     return Fit(
         w=theta[:-1],
@@ -102,3 +98,23 @@ def fit(
         scale=standard.scale if standard else None,
         _optimum=None if l2 else optimum,
     )
+
+
+def _optimum(problem: Problem) -> Optimum:
+    """Take the path that suits the shape of the data."""
+    n, m = problem.samples.n, problem.samples.m
+    try:
+        if n >= m:
+            return wide_optimum(problem)
+        if m >= 4 * (size := subsample_size(n, m)):
+            return tall_optimum(problem, size)
+        return plain_optimum(problem)
+    except CollinearityError as collinear:
+        # If the classes are separated too, say that first: dropping features would not help.
+        kept = np.delete(np.arange(n), collinear.redundant)
+        try:
+            _optimum(Problem(problem.samples.only(kept), names=named(kept, problem.names)))
+        except SeparationError as separated:
+            separated.args = (f"{separated}. Besides, {collinear}",)
+            raise separated from None
+        raise

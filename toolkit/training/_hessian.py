@@ -49,15 +49,21 @@ def hessian_at(objective: Objective, theta: Array) -> Hessian:
         )
     norms = np.sqrt(H.diagonal())
     norms[norms == 0] = 1.0
-    H /= norms
-    H /= norms[:, np.newaxis]
+    if is_well_conditioned(H):
+        return Hessian(norms, H / norms / norms[:, np.newaxis], True)
+    _, singular, Vt = np.linalg.svd(triangular_factor(_rows(objective, theta), len(H)) / norms)
+    return Hessian(norms, Vt / np.maximum(singular, LEAST_SINGULAR_VALUE)[:, np.newaxis], False)
+
+
+def is_well_conditioned(H: Array) -> bool:
+    """Whether H stays positive definite when its diagonal is lowered a little."""
+    lowered = H.copy()
+    lowered[np.diag_indices(len(H))] *= 1 - WELL_CONDITIONED
     try:
-        np.linalg.cholesky(H - WELL_CONDITIONED * np.eye(len(H)))
+        np.linalg.cholesky(lowered)
     except np.linalg.LinAlgError:
-        R = triangular_factor(_rows(objective, theta), len(H))
-        _, singular, Vt = np.linalg.svd(R / norms)
-        return Hessian(norms, Vt / np.maximum(singular, LEAST_SINGULAR_VALUE)[:, np.newaxis], False)
-    return Hessian(norms, H, True)
+        return False
+    return True
 
 
 def triangular_factor(blocks: Iterable[Array], width: int) -> Array:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -12,7 +12,7 @@ from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
 from ._collinearity import collinear, dependencies, design_factor
-from ._errors import Names, NoFitError, SeparationError, named
+from ._errors import Names, NoFitError
 from ._hessian import hessian_at
 from ._samples import Samples
 from ._scaling import PILOT, Profile, Scaling, profile, scattered
@@ -82,7 +82,7 @@ class Problem:
     @cached_property
     def objective(self) -> Objective:
         """The cost, in the units of `scaling`."""
-        samples = self.samples.rescaled(self.scaling).cached()
+        samples = self.samples.rescaled(self.scaling)
         return Objective(LOSS, samples, self.l2, self.scaling.scale / self.penalty_scale)
 
     def start(self) -> Array:
@@ -93,23 +93,13 @@ class Problem:
     def _factor(self) -> Array:
         return design_factor(self.objective.samples)
 
-    def redundancy(self) -> NoFitError | None:
-        """The error to raise if any feature is constant or collinear with others.
-
-        If the classes are separated too, that comes first: dropping features would not help.
-        """
+    def check_unique(self) -> None:
+        """Raise if any feature is constant or collinear with others."""
         stored = self.samples.source.read(0, 1)[0].dtype
         eps = np.finfo(np.float32 if stored == np.float32 else np.float64).eps
         rounding = 2 * eps * (1 + np.abs(self.scaling.center) / self.scaling.scale)
-        if not (found := dependencies(self._factor, rounding)):
-            return None
-        error, kept = collinear(found, self.names), np.delete(range(self.samples.n), list(found))
-        try:
-            plain_optimum(Problem(self.samples.only(kept), names=named(kept, self.names)))
-        except SeparationError as separation:
-            separation.args = (f"{separation}. Besides, {error}",)
-            return separation
-        return error
+        if found := dependencies(self._factor, rounding):
+            raise collinear(found, self.names)
 
     def check_overlap(self, theta: Array) -> None:
         """Raise if the classes are separated. θ is where Newton's method has got to."""
@@ -140,20 +130,21 @@ def proves_overlap(step: Step) -> bool:
 def plain_optimum(problem: Problem, start: Array | None = None, *, exists: bool = False) -> Optimum:
     """Newton's method on all the data. `exists` says that a unique optimum is already proven."""
     exists = exists or problem.l2 > 0
-    steps = newton(problem.objective, problem.start() if start is None else start)
+    objective = replace(problem.objective, samples=problem.objective.samples.cached())
+    steps = newton(objective, problem.start() if start is None else start)
     for i, step in enumerate(islice(steps, MAX_STEPS)):
         exists = exists or proves_overlap(step)
         if not exists:
             all_correct = step.cost * problem.samples.m < math.log(2)
-            if i == 0 and not step.hessian.well_conditioned and (error := problem.redundancy()):
-                raise error
+            if i == 0 and not step.hessian.well_conditioned:
+                problem.check_unique()
             if i == PATIENCE or all_correct or step.converged:
                 problem.check_overlap(step.theta)
                 exists = True
             elif i == SUSPICIOUS:
                 check_single_features(problem.samples, problem.names)
         if step.converged:
-            return Optimum(problem.objective, problem.scaling, step.theta, step.cost)
+            return Optimum(objective, problem.scaling, step.theta, step.cost)
         problem.on_step(step.cost)
     raise NoFitError(
         f"Newton's method did not settle in {MAX_STEPS:,} steps: the optimum is beyond float64's "

@@ -1,14 +1,16 @@
 """One view of the training data, whether it is in memory or streamed."""
 
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logitproof.manual import _validation as valid
-from logitproof.manual._blocks import map_blocks
+from logitproof.manual._blocks import Terms, map_blocks, sum_blocks
 from logitproof.manual._validation import Array
 
 if TYPE_CHECKING:
@@ -167,18 +169,15 @@ class Samples:
     def map(self, work: Callable[[Array, Array, int], T]) -> Iterator[T]:
         """`work(X, Y, index of the first sample)` for each cache-sized block, on every core."""
         for start, X, Y in self._stored():
+            yield from map_blocks(partial(self._on_block, work, Y, start), X)
 
-            def run(block: Array, columns: slice, Y: Any = Y, start: int = start) -> T:
-                return work(*self._prepared(block, Y[columns]), start + (columns.start or 0))
-
-            yield from map_blocks(run, X)
-
-    def sum(self, work: Callable[[Array, Array], tuple[Any, ...]]) -> tuple[Any, ...]:
+    def sum(self, work: Callable[[Array, Array], Terms], *, threads: bool = True) -> Terms:
         """Add up the tuples that `work(X, Y)` returns for each block, in a fixed order."""
-        parts = self.map(lambda X, Y, _: work(X, Y))
-        total = next(parts)
-        for part in parts:
-            total = tuple(a + b for a, b in zip(total, part, strict=True))
+        total: Terms = ()
+        for start, X, Y in self._stored():
+            on_block = partial(self._on_block, lambda X, Y, _: work(X, Y), Y, start)
+            part = sum_blocks(on_block, X, threads=threads)
+            total = tuple(map(operator.add, total, part)) if total else part
         return total
 
     def check_finite(self) -> None:
@@ -196,6 +195,11 @@ class Samples:
         size, stop = self.m if isinstance(self.source, _Arrays) else self.chunk, stop or self.m
         for start in range(first, stop, size):
             yield start, *self.source.read(start, min(start + size, stop))
+
+    def _on_block(
+        self, work: Callable[[Array, Array, int], T], Y: Any, start: int, X: Array, columns: slice
+    ) -> T:
+        return work(*self._prepared(X, Y[columns]), start + (columns.start or 0))
 
     def _prepared(self, X: NDArray[Any], Y: NDArray[Any]) -> tuple[Array, Array]:
         X = X.astype(np.float64, copy=False) if self.scaling is None else self.scaling.features(X)

@@ -11,7 +11,7 @@ import numpy as np
 
 from logitproof.manual._validation import Array
 
-from ._collinearity import unit_rows
+from ._collinearity import lengths, unit_rows
 from ._errors import MAX_NAMED, Names, NoFitError, SeparationError, listed, named
 from ._samples import Samples, joined
 from .objective import logits
@@ -101,14 +101,14 @@ def _direction(samples: Samples, X: Array, Y: Array, R: Array, used: np.ndarray)
         A *= (np.where(Y > 0, 1, -1) / np.linalg.norm(A, axis=1))[:, np.newaxis]
         return A
 
-    def worst(X: Array, Y: Array, _: int) -> tuple[Array, Array, Array]:
-        A = rows(X, Y)
-        margin = A @ v
-        keep = _smallest(margin, 3 * len(v))
-        return A[keep].T, margin[keep], margin.max(keepdims=True)
+    def worst(X: Array, Y: Array, _: int) -> tuple[Array, Array]:
+        """The samples that are furthest on the wrong side, and the one furthest on the right."""
+        margin = (2 * Y - 1) * logits(theta, X) / lengths(X[used])
+        keep = np.append(_smallest(margin, 3 * len(W)), margin.argmax())
+        return X[:, keep], Y[keep]
 
+    A, theta = rows(X, Y), np.zeros(samples.n + 1)
     (total,) = samples.sum(lambda X, Y: (rows(X, Y).sum(axis=0),))
-    A = rows(X, Y)
     while True:
         tight = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
         answer = linprog(-total, -A, np.zeros(len(A)), bounds=(-1, 1), options=tight)  # type: ignore[call-overload]
@@ -118,14 +118,18 @@ def _direction(samples: Samples, X: Array, Y: Array, R: Array, used: np.ndarray)
                 "fit with a penalty (l2 > 0)"
             )
         v = answer.x
-        candidates, margin, best = joined(list(samples.map(worst)))
-        if best.max() <= CLEARANCE:
+        theta[np.append(-1, used)] = W @ v
+        if not v.any():
+            return None
+        candidates = rows(*joined(list(samples.map(worst))))
+        margin = candidates @ v
+        if margin.max() <= CLEARANCE:
             return None
         wrong = np.flatnonzero(margin < min(-OVERLAP, 2 * (A @ v).min()))
         if not len(wrong):
-            weights: Array = (W @ v)[1:]
-            return weights / np.abs(weights).max()
-        A = np.vstack([A, candidates.T[wrong[_smallest(margin[wrong], 3 * len(v))]]])
+            weights: Array = theta[:-1] / np.abs(theta[:-1]).max()
+            return weights
+        A = np.vstack([A, candidates[wrong[_smallest(margin[wrong], 3 * len(W))]]])
 
 
 def _whitening(R: Array) -> Array:

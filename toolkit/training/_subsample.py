@@ -5,7 +5,7 @@ far from the rest. So each sample is kept with a chance that grows with how unus
 certainty, and is weighted by the inverse of that chance.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,7 +32,18 @@ def _weighted_curvature(Z: Array, Y: Array) -> Array:
 WEIGHTED = replace(LOSS, loss_and_slope=_weighted_loss_and_slope, curvature=_weighted_curvature)
 
 
-def subsample(problem: Problem, size: int) -> Objective:
+@dataclass(frozen=True)
+class Subsample(Objective):
+    """The weighted cost, plus tilt·θ."""
+
+    tilt: Array | float = 0.0
+
+    def cost_and_gradient(self, theta: Array) -> tuple[float, Array]:
+        cost, gradient = super().cost_and_gradient(theta)
+        return cost + float(np.sum(self.tilt * theta)), gradient + self.tilt
+
+
+def subsample(problem: Problem, size: int) -> Subsample:
     """The cost of about `size` samples, in the units of `problem.scaling`."""
     samples, profile, scaling = problem.samples, problem.profile, problem.scaling
     n, m = samples.n, samples.m
@@ -59,4 +70,4 @@ def subsample(problem: Problem, size: int) -> Objective:
     if not np.isfinite(X).all():
         samples.check_finite()
     small = Samples.holding(scaling.features(X), Y * (len(Y) / m))
-    return Objective(WEIGHTED, small, problem.l2, scaling.scale / problem.penalty_scale)
+    return Subsample(WEIGHTED, small, problem.l2, scaling.scale / problem.penalty_scale)

@@ -1,12 +1,13 @@
 """`fit` on many samples: Newton's method on a subsample, then a few passes over all of them.
 
 The subsample's optimum is near the true one, and its Hessian is near the true Hessian. So steps
-that use that Hessian with the gradient of all the data gain a digit or more each, at the price of
-a gradient. And if the subsample has an optimum then so have the data, since any plane that
-separated them would separate it too. Whenever this goes badly, plain Newton takes over.
+that use that Hessian with the gradient of all the data gain a digit or so each, at the price of a
+gradient. And if the subsample has an optimum then so have the data, since any plane that separated
+them would separate it too. Whenever this goes badly, plain Newton takes over.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -14,15 +15,13 @@ import numpy as np
 from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
-from ._optimum import PATIENCE, Optimum, Problem, plain_optimum, proves_overlap
-from ._subsample import subsample
-from .newton import newton, reach
+from ._optimum import Optimum, Problem, plain_optimum, proves_overlap
+from ._subsample import Subsample, subsample
+from .newton import Step, newton, reach
 from .objective import Objective
 
-CostAndGradient = Callable[[Array], tuple[float, Array]]
-
-TOLERANCE = 1e-17  # On gᵀH⁻¹g. The step that follows leaves the logits right to about 1e-10.
-MAX_PASSES = 30
+MAX_STEPS = 40  # On the subsample, and again on all the data.
+STALE = 2.5  # Past this reach from where it was taken, a Hessian is taken afresh.
 FAR_FROM_ZERO = 1e4  # A feature this many spreads from 0 is centred before use, not after.
 
 
@@ -34,45 +33,90 @@ def subsample_size(n: int, m: int) -> int:
 def tall_optimum(problem: Problem, size: int) -> Optimum:
     """The optimum of all the data, by way of about `size` samples."""
     small = subsample(problem, size)
-    for step in islice(newton(small, problem.start()), PATIENCE):
-        if step.reach < 0.5:
-            break
-    if not proves_overlap(step):
-        return plain_optimum(problem)
-    W, theta = step.hessian.inverse_root(), step.theta + step.step
-    for theta, cost, converged in quasi_newton(_on_all(problem), theta, W):  # noqa: B020
-        if converged and reach(small, step.theta, theta - step.theta) < 5:
+    near = _approach(small, problem.start())
+    if not (problem.l2 or proves_overlap(near)):
+        problem.check_unique()
+        problem.check_overlap(near.theta)
+    theta = problem.start()
+    if near.reach < 0.5:
+        theta, cost = _finish(problem, small, near)
+        if cost is not None:
             return Optimum(problem.objective, problem.scaling, theta, cost)
-        problem.on_step(cost)
     return plain_optimum(problem, theta, exists=True)
 
 
-def quasi_newton(
-    cost_and_gradient: CostAndGradient, theta: Array, W: Array
-) -> Iterator[tuple[Array, float, bool]]:
-    """BFGS from the inverse Hessian WᵀW: θ, its cost, and whether that is the optimum.
+def _approach(small: Subsample, theta: Array) -> Step:
+    """Newton's method until its steps are short, or look as if they never will be."""
+    for step in islice(newton(small, theta), MAX_STEPS):
+        if step.reach < 0.5:
+            break
+    return step
 
-    It gives up, without converging, once a step fails to lower the cost.
-    """
-    inverse = W.T @ W
+
+def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, float | None]:
+    """Quasi-Newton steps on all the data: the optimum and its cost, or the best θ and None."""
+    cost_and_gradient = _on_all(problem)
+    theta, inverse = near.theta + near.step, _InverseHessian(near.hessian.inverse_root())
     cost, gradient = cost_and_gradient(theta)
-    for _ in range(MAX_PASSES):
-        yield theta, cost, False
-        step = -inverse @ gradient
-        if -gradient @ step <= TOLERANCE:
-            yield theta + step, cost, True
-            return
+    for _ in range(MAX_STEPS):
+        problem.on_step(cost)
+        step = -inverse.times(gradient)
+        if reach(small, near.theta, theta + step - near.theta) > STALE:
+            # An outlier bends the cost too sharply for any parabola, but the subsample holds it.
+            # Tilt the subsample's cost to have the data's gradient here, and minimise that.
+            tilt = gradient - small.cost_and_gradient(theta)[1]
+            near = _approach(replace(small, tilt=tilt), theta)
+            step = near.theta + near.step - theta
+            inverse = _InverseHessian(near.hessian.inverse_root())
+            learn = False
+        elif _negligible(-gradient @ step, theta, inverse.root, problem):
+            return theta + step, cost
+        else:
+            learn = True
         new_cost, new_gradient = cost_and_gradient(theta + step)
-        change = new_gradient - gradient
-        if not (new_cost <= cost * (1 + 1e-12) and (curving := step @ change) > 0):
-            return
-        v = inverse @ change / curving
-        v -= step * (1 + change @ v) / (2 * curving)
-        inverse -= np.outer(step, v) + np.outer(v, step)
+        if not new_cost <= cost * (1 + 1e-12):
+            break
+        if learn:
+            inverse.learn(step, new_gradient - gradient)
         theta, cost, gradient = theta + step, new_cost, new_gradient
+    return theta, None
 
 
-def _on_all(problem: Problem) -> CostAndGradient:
+def _negligible(decrement: float, theta: Array, root: Array, problem: Problem) -> bool:
+    """Whether the next step can be the last: it moves no coefficient by a millionth of itself.
+
+    The decrement gᵀH⁻¹g is twice the fall in cost that is left, and it bounds the step in θⱼ by
+    √(decrement · H⁻¹ⱼⱼ). At 1e-22 it is close to rounding error, which ends the search for a 0.
+    """
+    if not 1e-22 < decrement <= 1e-15:
+        return decrement <= 1e-22
+    spread = np.linalg.norm(problem.scaling.original(root), axis=0)
+    return bool((decrement**0.5 * spread <= 1e-6 * np.abs(problem.scaling.original(theta))).all())
+
+
+class _InverseHessian:
+    """rootᵀ·root at first, and corrected by BFGS as each step shows the true curvature along it."""
+
+    def __init__(self, root: Array) -> None:
+        self.root = root
+        self.lessons: list[tuple[Array, Array, float]] = []
+
+    def learn(self, step: Array, change_of_gradient: Array) -> None:
+        if (curving := float(step @ change_of_gradient)) > 0:
+            self.lessons.append((step, change_of_gradient, curving))
+
+    def times(self, v: Array) -> Array:
+        shares = []
+        for step, change, curving in reversed(self.lessons):
+            shares.append(step @ v / curving)
+            v = v - shares[-1] * change
+        v = self.root.T @ (self.root @ v)
+        for step, change, curving in self.lessons:
+            v += (shares.pop() - change @ v / curving) * step
+        return v
+
+
+def _on_all(problem: Problem) -> Callable[[Array], tuple[float, Array]]:
     """The objective of all the data. Where it is safe, θ changes units so that X need not."""
     scaling = problem.scaling
     if (np.abs(scaling.center) > FAR_FROM_ZERO * scaling.scale).any():

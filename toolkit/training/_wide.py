@@ -64,14 +64,15 @@ def _solved(R: Array, Y: Array, l2: float) -> tuple[Optimum, list[float]]:
 
 def _explain(problem: Problem, Y: Array) -> NoReturn:
     """Without a penalty there is no unique optimum. Nearly always, any labels can be separated."""
-    samples, sign = problem.objective.samples, 2 * Y - 1
+    samples, sign = problem.objective.samples.cached(), 2 * Y - 1
     check_single_features(problem.samples, problem.names)
     if (R := _root(gram(samples) + 1)) is not None:
         alpha = np.linalg.solve(R, np.linalg.solve(R.T, sign))
         theta = np.append(combination(samples, alpha), alpha.sum())
         if (sign * _logits(samples, theta)).min() > 0.5:
             raise separated([], None)
-    raise problem.redundancy() or separated([], None)
+    problem.check_unique()
+    raise separated([], None)
 
 
 def _root(K: Array) -> Array | None:

@@ -51,9 +51,11 @@ class Objective:
     def hessian(self, theta: Array) -> Array:
         """∂²J/∂θ²."""
         n, m = self.samples.n, self.samples.m
-        H = np.zeros((n + 1, n + 1))
-        for X, Y in self.samples.chunks():
-            H += chain_rule.hessian(self.loss.curvature(logits(theta, X), Y), X, m)
+
+        def share(X: Array, Y: Array) -> tuple[Array]:
+            return (chain_rule.hessian(self.loss.curvature(logits(theta, X), Y), X, m),)
+
+        H: Array = self.samples.sum(share, threads=False)[0]
         H[np.diag_indices(n)] += self.stiffness
         return H
 
