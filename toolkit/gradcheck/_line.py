@@ -122,15 +122,20 @@ def climb(line: Line, noise: float, enough: float) -> tuple[Rung | None, list[Ru
     return best, rungs
 
 
-def _quiet_step(line: Line, noise: float, enough: float) -> float:
-    """A high rung with nothing but noise on or below it, found in strides to save calls."""
+def hurry(line: Line, noise: float, limit: float) -> float:
+    """Stride up to `limit`, for as long as the central differences agree to within the noise."""
     h = line.first_step
-    while (
-        h * STRIDE <= MODEST * line.unit
-        and line.blur(h, noise) > enough * STRIDE
-        and abs(line.central(h * STRIDE) - line.central(h)) <= line.blur(h, noise)
-    ):
+    while h * STRIDE <= limit:
+        if not abs(line.central(h * STRIDE) - line.central(h)) <= line.blur(h, noise):
+            break
         h *= STRIDE
+    return h
+
+
+def _quiet_step(line: Line, noise: float, enough: float) -> float:
+    """A high rung that shows nothing but noise, or else the lowest rung."""
+    needed = SIGMAS * max(noise, line.jitter) / enough if enough else math.inf
+    h = hurry(line, noise, min(MODEST * line.unit, 16 * needed))
     while h > line.least_step and not line.rung(h, noise).error <= 2 * line.blur(h, noise):
         h = max(h / RATIO, line.least_step)
     return h

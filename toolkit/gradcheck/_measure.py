@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from ._layout import EPS, TINY
-from ._line import MODEST, RATIO, Line, Rung, climb
-from ._noise import jump, scatter
+from ._line import MODEST, RATIO, STRIDE, Line, Rung, climb, hurry
+from ._noise import jumps, scatter
 
 RELATIVE = 1e-8  # A slope that is right to half of float64's digits is right.
 
@@ -38,12 +38,13 @@ class Measurement:
     def is_flat(self) -> bool:
         return self.line(self.step) == self.line(-self.step) == 0
 
-    def is_clear(self) -> bool:
-        """Whether the tolerance is under 2% of the slope or, near a minimum, of slopes nearby."""
-        if 50 * self.tolerance < abs(self.slope):
-            return True
-        steps = (RATIO * self.step, MODEST * self.line.unit) if self.step else ()
-        return any(50 * self.tolerance * h < abs(self.line(t)) for h in steps for t in (h, -h))
+    def clarity(self) -> float:
+        """The slope in tolerances or, near a minimum, the slope a little way off."""
+        if not self.step:
+            return 0.0
+        steps = RATIO * self.step, MODEST * self.line.unit
+        nearby = (abs(self.line(t) / t) for h in steps for t in (h, -h))
+        return max(abs(self.slope), *nearby) / self.tolerance
 
 
 def measure(line: Line, noise: float) -> Measurement:
@@ -58,21 +59,39 @@ def measure(line: Line, noise: float) -> Measurement:
     )
 
 
-def scrutinise(found: Measurement) -> Measurement:
+def calibrate(found: Measurement) -> Measurement:
     """Measure again until the noise that is assumed covers the noise that is there."""
     line = found.line
     while found.step:
-        assumed = line.noise_at(2 * found.step, found.noise)
-        noise = scatter(line, found.step)
-        if not noise > 2 * assumed:
-            height = jump(line, found.step, found.reach, found.noise)
-            # A jump that is large beside f itself is a feature of f, unless f is all jumps.
-            is_noise = found.is_flat or height < 1e-3 * (abs(line.problem.f0) + line.jitter / EPS)
-            if not (height and is_noise):
-                break
-            noise = height / 2
+        # Far enough down the ladder that kinks, which are no noise, are out of the picture.
+        share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
+        noise = _new_scatter(found, max(share * found.step, line.first_step))
+        is_fine = found.noise < 1e-9 * abs(line.problem.f0) + TINY
+        if not noise and (is_fine or found.is_flat):
+            noise = _new_jumps(found)
+        if not noise:
+            break
         found = measure(line, noise)
     return found
+
+
+def scrutinise(found: Measurement) -> Measurement:
+    """Before a claim is condemned, look for every kind of noise that might excuse it."""
+    while found.excess > 1 and (noise := _new_scatter(found, found.step) or _new_jumps(found)):
+        found = measure(found.line, noise)
+    return calibrate(found) if found.kink else found
+
+
+def _new_scatter(found: Measurement, step: float) -> float:
+    noise = scatter(found.line, step)
+    return noise if noise > 1.2 * found.line.noise_at(2 * step, found.noise) else 0.0
+
+
+def _new_jumps(found: Measurement) -> float:
+    """Look as far as the point where f stops being straight, which may be its first jump."""
+    line = found.line
+    straight = STRIDE * hurry(line, found.noise, line.unit)
+    return jumps(line, min(max(found.reach, straight), 4 * line.unit), found.noise)
 
 
 def _kink(line: Line, best: Rung, rungs: list[Rung]) -> float:
@@ -99,7 +118,8 @@ def _rounding_of_claim(line: Line, rung: Rung) -> float:
     problem, h = line.problem, rung.step
     bend = max(abs(line.bend(h)) - rung.blur * h, 0.0)
     position = float(np.abs(line.origin / line.direction).min())
-    terms = (math.sqrt(abs(problem.f0)) * math.sqrt(bend) + bend * (position / h)) / h
     eps = float(problem.claimed_precision[line.indices].max())
+    terms = eps * line.steepness + eps * math.sqrt(abs(problem.f0)) * math.sqrt(bend) / h
+    shift = eps * (position / h) * bend / h
     underflow = (TINY if eps == EPS else 2.0**-126) * float(np.abs(line.direction).sum())
-    return RELATIVE * line.steepness + 8 * eps * (line.steepness + terms) + underflow
+    return RELATIVE * line.steepness + 8 * (terms + shift) + underflow

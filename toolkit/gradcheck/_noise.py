@@ -3,13 +3,24 @@
 import math
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from ._layout import EPS, Array
 from ._line import SIGMAS, Line
 
-# Uneven, so that they cannot fall in step with the grid of the floating-point numbers.
-_POINTS = (1.0, 1.1173, 1.2591, 1.3679, 1.5137, 1.6211, 1.7549, 1.8863, 1.9931)
-_RESIDUAL = np.linalg.svd(np.vander(_POINTS, 4))[0][:, 4:].T  # A basis of what no cubic can fit.
-_ZOOMS = 10
+_WINDOW = 7  # Points in a sixth difference.
+_ZOOMS = 9
+
+
+def _grid(start: float, stop: float, points: int) -> Array:
+    """Points spaced a little unevenly, so that they cannot fall in step with a staircase."""
+    counts = np.arange(points)
+    places = counts + 0.2 * np.sin(counts * (counts - points + 1) * (counts + 0.5))
+    return start + (stop - start) * places / (points - 1)
+
+
+_NINE = _grid(1, 2, 9)
+_RESIDUAL = np.linalg.svd(np.vander(_NINE, 4))[0][:, 4:].T  # A basis of what no cubic can fit.
 
 
 def scatter(line: Line, step: float) -> float:
@@ -17,29 +28,45 @@ def scatter(line: Line, step: float) -> float:
 
     The idea is that of Moré and Wild's "Estimating computational noise".
     """
-    residual = _RESIDUAL @ [line(step * point) - line(step) for point in _POINTS]
+    residual = _RESIDUAL @ [line(t) - line(step) for t in (step * _NINE).tolist()]
     deviation = math.hypot(*residual) / math.sqrt(len(residual))
     return deviation if math.isfinite(deviation) else 0.0
 
 
-def jump(line: Line, step: float, reach: float, noise: float) -> float:
-    """The height of a jump in f between `step` and `reach` from x0, or 0 if there is none.
+def jumps(line: Line, reach: float, noise: float, points: int = 9) -> float:
+    """The noise that small jumps in f within `reach` of x0 amount to, or 0 if there are none.
 
-    Rounding to float32 inside f makes a staircase. Steps that stay on one tread see no noise,
-    and the wrong slope. So zoom in on the sharpest bend that the curvature at `step` does not
-    explain. Halving the interval quarters a smooth bend, halves a kink, and leaves a jump whole.
+    Rounding to float32 inside f, or a solver's stopping rule, makes a staircase. Steps that stay
+    on one tread see no noise, and the wrong slope. So zoom in on the roughest spot. Halving the
+    spacing divides the roughness by 64 where f is smooth, by 2 at a kink, and by 1 at a jump.
     """
+    size_of_f = abs(line.problem.f0) + line.jitter / EPS
+    grid, history = _grid(-1, 1, points), []
+    for _ in range(_ZOOMS):
+        values = np.array([line(t) for t in (reach * grid).tolist()])
+        roughness, window = _roughest(grid, values)
+        grid, values = grid[window], values[window]
+        # Where f is larger than at x0, so is its rounding.
+        largest = float(np.abs(values).max())
+        growth = 1 + largest / size_of_f if size_of_f else 1
+        if not roughness > SIGMAS * (max(noise, line.jitter) * growth + EPS * largest):
+            break
+        history.append(roughness)
+        if len(history) > 5 and roughness > max(history[-6:]) / 4:
+            # A jump that is large beside f itself is a feature of f, unless f is all jumps.
+            is_staircase = bool(np.any(np.diff(values) == 0))
+            return roughness if is_staircase or roughness < 1e-3 * size_of_f else 0.0
+        # A kink at the window's very edge would look like a jump, so look a little past it.
+        between = (grid[:-1] + grid[1:]) / 2
+        grid = np.sort(np.r_[grid, between, 2 * grid[[0, -1]] - between[[0, -1]]])
+    return 0.0
 
-    def bend(centre: float, half: float) -> float:
-        left, middle, right = (line((centre + side) * reach) for side in (-half, 0, half))
-        size = abs(left - 2 * middle + right - line.bend(step) * (half * reach / step) ** 2)
-        return size if math.isfinite(size) else 0.0
 
-    centre, bends = 0.0, []
-    for zoom in range(1, _ZOOMS + 1):
-        half = 0.5**zoom
-        size, centre = max((bend(t, half), t) for t in (centre - half, centre, centre + half))
-        if size <= SIGMAS * line.noise_at(centre * reach, noise):
-            return 0.0
-        bends.append(size)
-    return bends[-1] if bends[-1] > bends[-5] / 3 else 0.0
+def _roughest(grid: Array, values: Array) -> tuple[float, slice]:
+    """The largest sixth divided difference, scaled to the size of the noise, and where it is."""
+    points, heights = (sliding_window_view(array, _WINDOW) for array in (grid, values))
+    weights = 1 / np.prod(points[:, :, None] - points[:, None, :] + np.eye(_WINDOW), axis=2)
+    weights /= np.linalg.norm(weights, axis=1, keepdims=True)
+    sizes = np.nan_to_num(np.abs(np.sum(weights * (heights - heights[:, :1]), axis=1)), posinf=0)
+    start = int(np.argmax(sizes))
+    return float(sizes[start]), slice(start, start + _WINDOW)

@@ -14,6 +14,7 @@ from ._survey import Survey
 # A direction sums thousands of small kinks and roundings, so its error bar is less sure than an
 # entry's. When no single entry can be blamed, it must be out by this many tolerances.
 BEYOND_DOUBT = 3
+CLEAR = 50  # A pass needs some slope that is known to one part in this many.
 
 
 def judge(problem: Problem, seed: int) -> GradientReport:
@@ -30,7 +31,7 @@ def judge(problem: Problem, seed: int) -> GradientReport:
         if obstacle := _obstacle(measurement):
             return _inconclusive(measurement, obstacle)
     is_constant = all(m.is_flat for m in found) and np.abs(problem.claimed).max() < TINY
-    if not is_constant and not any(m.is_clear() for m in found):
+    if not is_constant and not any(m.clarity() > CLEAR for m in found):
         return _inconclusive(found[0], _too_noisy(survey, found[0]))
     return _success(survey, found)
 
