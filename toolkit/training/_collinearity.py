@@ -21,7 +21,10 @@ def lengths(X: Array) -> Array:
 
 def unit_rows(X: Array) -> Array:
     """Each sample as a row [1, x] of length 1. That keeps the rank, and tames outliers."""
-    return (np.vstack([np.ones(X.shape[1]), X]) / lengths(X)).T
+    A = np.empty_like(X, shape=(len(X) + 1, X.shape[1]))
+    A[0] = 1 / lengths(X)
+    np.multiply(X, A[0], out=A[1:])
+    return A.T
 
 
 def design_factor(samples: Samples) -> Array:

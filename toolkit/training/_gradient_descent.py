@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 from logitproof.manual import _validation as valid
 from logitproof.manual._validation import Array
 
+from . import _stochastic, _wide_descent
 from ._errors import DivergenceError
 from ._rates import loss_named, safe_rate
 from ._samples import Samples, Source
 from ._scaling import Scaling, standard_scaling
-from ._wide_descent import WideDescent, suits
-from .descent import Rate, decay, descend, shuffled_epoch
+from .descent import Epoch, Rate, decay, descend, shuffled_epoch
 from .objective import Objective
 
 Start = str | tuple[ArrayLike, float]
@@ -83,14 +83,14 @@ def gradient_descent(
     objective = Objective(per_sample, samples.rescaled(scaling).cached(), l2)
     chosen = safe_rate(objective, size) if learning_rate is None else _checked_rate(learning_rate)
     rate: Rate = decay if chosen == "decay" else lambda epoch, step: chosen
+    epoch = _epoch(objective, rate, size, rng)
 
     def run(start: Start) -> Descent:
         theta = _initial(start, samples.n, scaling, rng)
-        in_batches = None if size == samples.m else shuffled_epoch(objective, rate, size, rng)
-        steps, wide = descend(objective.cost_and_gradient, theta, rate, in_batches), None
-        if not in_batches and isinstance(chosen, float) and suits(objective, iterations):
-            wide = WideDescent(objective, theta, chosen)
-            steps = wide.steps()
+        wide = None
+        if size == samples.m and chosen != "decay" and _wide_descent.suits(objective, iterations):
+            wide = _wide_descent.WideDescent(objective, theta, rate(0, 0))
+        steps = wide.steps() if wide else descend(objective.cost_and_gradient, theta, rate, epoch)
         path, costs, converged = _follow(steps, iterations, tolerance, keep_path, on_step)
         _check_divergence(objective, costs, chosen, size)
         path = wide.parameters(path) if wide else path
@@ -109,6 +109,15 @@ def gradient_descent(
 
     with np.errstate(all="ignore"):
         return min(map(run, [start, *["random"] * restarts]), key=lambda result: result.cost)
+
+
+def _epoch(objective: Objective, rate: Rate, size: int, rng: "np.random.Generator") -> Epoch | None:
+    """How to go through the samples in batches of this size. One batch needs no shuffle."""
+    if size == objective.samples.m:
+        return None
+    if size == 1 and _stochastic.suits(objective, rate):
+        return _stochastic.windowed_epoch(objective, rate, rng)
+    return shuffled_epoch(objective, rate, size, rng)
 
 
 def _follow(

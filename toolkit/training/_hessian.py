@@ -6,6 +6,7 @@ which nearly collinear features or one far outlier can push past float64. Then A
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +29,8 @@ class Hessian:
     def solve(self, gradient: Array) -> Array:
         """H⁻¹ times the gradient."""
         g, M = gradient / self.norms, self.matrix
-        step: Array = np.linalg.solve(M, g) if self.well_conditioned else M.T @ (M @ g)
-        return step / self.norms
+        step: Any = np.linalg.solve(M, g) if self.well_conditioned else M.T @ (M @ g)
+        return np.asarray(step / self.norms)
 
     def inverse_root(self) -> Array:
         """W such that H⁻¹ = WᵀW."""
@@ -51,7 +52,7 @@ def hessian_at(objective: Objective, theta: Array) -> Hessian:
     norms[norms == 0] = 1.0
     if is_well_conditioned(H):
         return Hessian(norms, H / norms / norms[:, np.newaxis], True)
-    _, singular, Vt = np.linalg.svd(triangular_factor(_rows(objective, theta), len(H)) / norms)
+    _, singular, Vt = np.linalg.svd(triangular_factor(root_rows(objective, theta), len(H)) / norms)
     return Hessian(norms, Vt / np.maximum(singular, LEAST_SINGULAR_VALUE)[:, np.newaxis], False)
 
 
@@ -68,17 +69,21 @@ def is_well_conditioned(H: Array) -> bool:
 
 def triangular_factor(blocks: Iterable[Array], width: int) -> Array:
     """The square R of the QR factorisation of the blocks, stacked, holding a few rows at a time."""
-    R, size = np.zeros((width, width)), max(4096, 4 * width)
+    R: Any = np.zeros((width, width))
+    size = max(4096, 4 * width)
     for block in blocks:
         for start in range(0, len(block), size):
             R = np.linalg.qr(np.vstack([block[start : start + size], R]), mode="r")
-    return R
+    return np.asarray(R)
 
 
-def _rows(objective: Objective, theta: Array) -> Iterator[Array]:
+def root_rows(objective: Objective, theta: Array) -> Iterator[Array]:
+    """A, a chunk of samples at a time, and then the penalty's rows."""
     n, m = objective.samples.n, objective.samples.m
     for X, Y in objective.samples.chunks():
-        root = np.sqrt(objective.loss.curvature(logits(theta, X), Y) / m)
-        yield np.vstack([X * root, root]).T
+        A = np.empty_like(X, shape=(n + 1, len(Y)))
+        A[-1] = np.sqrt(objective.loss.curvature(logits(theta, X), Y) / m)
+        np.multiply(X, A[-1], out=A[:-1])
+        yield A.T
     if objective.l2:
         yield np.eye(n, n + 1) * np.sqrt(np.reshape(objective.stiffness, (-1, 1)))

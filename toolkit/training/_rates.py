@@ -67,6 +67,6 @@ def _top_eigenvalue(samples: Samples) -> float:
         )[0]
         return product
 
-    operator = LinearOperator((n + 1, n + 1), times, dtype=np.float64)  # type: ignore[call-overload]
+    operator = LinearOperator((n + 1, n + 1), times, dtype=np.float64)
     start = np.random.default_rng(0).standard_normal(n + 1)
     return float(eigsh(operator, 1, v0=start, tol=1e-8, return_eigenvectors=False)[0])

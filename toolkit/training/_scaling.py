@@ -78,7 +78,8 @@ def scattered(m: int, count: int) -> Rows:
         return np.arange(m)
     k = np.arange(count)
     edges = np.arange(count + 1) * m // count
-    return edges[:-1] + (k * k * 0.6180339887 % 1 * np.diff(edges)).astype(np.intp)
+    rows: Rows = edges[:-1] + (k * k * 0.6180339887 % 1 * np.diff(edges)).astype(np.intp)
+    return rows
 
 
 def profile(samples: Samples, X: Array, Y: Array) -> Profile:

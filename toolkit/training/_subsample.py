@@ -5,6 +5,7 @@ far from the rest. So each sample is kept with a chance that grows with how unus
 certainty, and is weighted by the inverse of that chance.
 """
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
+from ._hessian import root_rows
 from ._optimum import Problem
 from ._samples import Samples, joined
 from .objective import Objective, logits
@@ -20,12 +22,12 @@ PERIOD = 65_521  # The random draws repeat after this many samples. It is a prim
 
 
 def _weighted_loss_and_slope(Z: Array, Y: Array) -> tuple[Array, Array]:
-    loss, dZ = LOSS.loss_and_slope(Z, Y > 0)
+    loss, dZ = LOSS.loss_and_slope(Z, (Y > 0).astype(float))
     return np.abs(Y) * loss, np.abs(Y) * dZ
 
 
 def _weighted_curvature(Z: Array, Y: Array) -> Array:
-    return np.abs(Y) * LOSS.curvature(Z, Y > 0)
+    return np.abs(Y) * LOSS.curvature(Z, (Y > 0).astype(float))
 
 
 # Here the sign of Y is the class, and its size is the sample's weight.
@@ -41,6 +43,10 @@ class Subsample(Objective):
     def cost_and_gradient(self, theta: Array) -> tuple[float, Array]:
         cost, gradient = super().cost_and_gradient(theta)
         return cost + float(np.sum(self.tilt * theta)), gradient + self.tilt
+
+    def hessian(self, theta: Array) -> Array:
+        """As AᵀA, for which BLAS needs half the arithmetic of the general chain rule."""
+        return functools.reduce(np.add, (A.T @ A for A in root_rows(self, theta)))
 
 
 def subsample(problem: Problem, size: int) -> Subsample:

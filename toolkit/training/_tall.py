@@ -16,10 +16,13 @@ from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
 from ._optimum import Optimum, Problem, plain_optimum, proves_overlap
+from ._scaling import Scaling
 from ._subsample import Subsample, subsample
 from .newton import Step, newton, reach
 from .objective import Objective
 
+ACCURACY = 1e-6  # Of each coefficient, relative to itself.
+LAST_FALL = 1e-13  # The most that the cost may have left to fall before the last step.
 MAX_STEPS = 40  # On the subsample, and again on all the data.
 STALE = 2.5  # Past this reach from where it was taken, a Hessian is taken afresh.
 FAR_FROM_ZERO = 1e4  # A feature this many spreads from 0 is centred before use, not after.
@@ -61,37 +64,35 @@ def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, floa
     for _ in range(MAX_STEPS):
         problem.on_step(cost)
         step = -inverse.times(gradient)
-        if reach(small, near.theta, theta + step - near.theta) > STALE:
+        decrement = -float(gradient @ step)
+        if stale := reach(small, near.theta, theta + step - near.theta) > STALE:
             # An outlier bends the cost too sharply for any parabola, but the subsample holds it.
             # Tilt the subsample's cost to have the data's gradient here, and minimise that.
             tilt = gradient - small.cost_and_gradient(theta)[1]
             near = _approach(replace(small, tilt=tilt), theta)
             step = near.theta + near.step - theta
             inverse = _InverseHessian(near.hessian.inverse_root())
-            learn = False
-        elif _negligible(-gradient @ step, theta, inverse.root, problem):
-            return theta + step, cost
-        else:
-            learn = True
+        elif _is_last(decrement, theta, inverse.root, problem.scaling):
+            return theta + step, cost - decrement / 2
         new_cost, new_gradient = cost_and_gradient(theta + step)
         if not new_cost <= cost * (1 + 1e-12):
             break
-        if learn:
+        if not stale:
             inverse.learn(step, new_gradient - gradient)
         theta, cost, gradient = theta + step, new_cost, new_gradient
     return theta, None
 
 
-def _negligible(decrement: float, theta: Array, root: Array, problem: Problem) -> bool:
-    """Whether the next step can be the last: it moves no coefficient by a millionth of itself.
+def _is_last(decrement: float, theta: Array, root: Array, units: Scaling) -> bool:
+    """Whether every coefficient is within `ACCURACY` even before the next step improves it.
 
-    The decrement gᵀH⁻¹g is twice the fall in cost that is left, and it bounds the step in θⱼ by
-    √(decrement · H⁻¹ⱼⱼ). At 1e-22 it is close to rounding error, which ends the search for a 0.
+    The decrement gᵀH⁻¹g is twice the fall in cost that is left, and it bounds the error in θⱼ by
+    √(decrement · H⁻¹ⱼⱼ). At 1e-22 it nears rounding error, which ends the search for a θⱼ of 0.
     """
-    if not 1e-22 < decrement <= 1e-15:
+    if not 1e-22 < decrement <= LAST_FALL:
         return decrement <= 1e-22
-    spread = np.linalg.norm(problem.scaling.original(root), axis=0)
-    return bool((decrement**0.5 * spread <= 1e-6 * np.abs(problem.scaling.original(theta))).all())
+    error = decrement**0.5 * np.linalg.norm(units.original(root), axis=0)
+    return bool((error <= ACCURACY * np.abs(units.original(theta))).all())
 
 
 class _InverseHessian:

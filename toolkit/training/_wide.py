@@ -1,6 +1,6 @@
 """`fit` with at least as many features as samples: Newton's method in the span of the samples."""
 
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -23,13 +23,14 @@ def wide_optimum(problem: Problem) -> Optimum:
     if not problem.l2:
         _explain(problem, Y)
     samples = problem.samples.rescaled(problem.standard).cached()
-    theta, small, costs = by_gram(samples, Y, problem.l2) or by_qr(samples, Y, problem.l2)
+    theta, costs = by_gram(samples, Y, problem.l2) or by_qr(samples, Y, problem.l2)
     for cost in costs:
         problem.on_step(cost)
-    return Optimum(Objective(LOSS, samples, problem.l2), problem.standard, theta, small.cost)
+    objective = Objective(LOSS, samples, problem.l2)
+    return Optimum(objective, problem.standard, theta, objective.cost_and_gradient(theta)[0])
 
 
-def by_gram(samples: Samples, Y: Array, l2: float) -> tuple[Array, Optimum, list[float]] | None:
+def by_gram(samples: Samples, Y: Array, l2: float) -> tuple[Array, list[float]] | None:
     """K = RᵀR, so R has the samples' lengths and angles, and can stand in for X.
 
     K squares the features' scales, and a huge one can drown the rest. The logits show if it did.
@@ -37,29 +38,30 @@ def by_gram(samples: Samples, Y: Array, l2: float) -> tuple[Array, Optimum, list
     if (R := _root(gram(samples))) is None:
         samples.check_finite()
         return None
-    small, costs = _solved(R, Y, l2)
-    u = small.original()
-    theta = np.append(combination(samples, np.linalg.solve(R, u[:-1])), u[-1])
+    u, costs = _solved(R, Y, l2)
+    alpha: Any = np.linalg.solve(R, u[:-1])
+    theta = np.append(combination(samples, alpha), u[-1])
     error = np.abs(_logits(samples, theta) - logits(u, R)).max()
-    return (theta, small, costs) if error <= AGREEMENT else None
+    return (theta, costs) if error <= AGREEMENT else None
 
 
-def by_qr(samples: Samples, Y: Array, l2: float) -> tuple[Array, Optimum, list[float]]:
+def by_qr(samples: Samples, Y: Array, l2: float) -> tuple[Array, list[float]]:
     """X = QR. With the largest features first, every feature keeps its digits at any scale."""
     X, _ = samples.read(0, samples.m)
     center = X[:, 0]  # That puts the first sample at the origin, and leaves m − 1 to span.
     X = X[:, 1:] - center[:, np.newaxis]
     order = np.argsort(-np.abs(X).max(axis=1))
     Q, R = np.linalg.qr(X[order])
-    small, costs = _solved(np.insert(R, 0, 0.0, axis=1), Y, l2)
-    u, w = small.original(), np.empty(samples.n)
+    u, costs = _solved(np.insert(R, 0, 0.0, axis=1), Y, l2)
+    w = np.empty(samples.n)
     w[order] = Q @ u[:-1]
-    return np.append(w, u[-1] - w @ center), small, costs
+    return np.append(w, u[-1] - w @ center), costs
 
 
-def _solved(R: Array, Y: Array, l2: float) -> tuple[Optimum, list[float]]:
+def _solved(R: Array, Y: Array, l2: float) -> tuple[Array, list[float]]:
     costs: list[float] = []
-    return plain_optimum(Problem(Samples.holding(R, Y), l2, on_step=costs.append)), costs
+    optimum = plain_optimum(Problem(Samples.holding(R, Y), l2, on_step=costs.append))
+    return optimum.original(), costs
 
 
 def _explain(problem: Problem, Y: Array) -> NoReturn:
@@ -79,9 +81,10 @@ def _root(K: Array) -> Array | None:
     """R with RᵀR = K to rounding, even if K is singular."""
     K[np.diag_indices(len(K))] += np.finfo(float).eps * np.sqrt(len(K)) * K.diagonal().max()
     try:
-        return np.linalg.cholesky(K).T if np.isfinite(K).all() else None
+        R: Any = np.linalg.cholesky(K).T
     except np.linalg.LinAlgError:
         return None
+    return R if np.isfinite(R).all() else None
 
 
 def _logits(samples: Samples, theta: Array) -> Array:

@@ -36,7 +36,9 @@ def descend(
         theta = in_batches(theta, epoch) if in_batches else theta - rate(epoch, 0) * gradient
 
 
-def shuffled_epoch(objective: Objective, rate: Rate, size: int, rng: np.random.Generator) -> Epoch:
+def shuffled_epoch(
+    objective: Objective, rate: Rate, size: int, rng: "np.random.Generator"
+) -> Epoch:
     """An epoch that steps through the samples in a fresh random order, `size` at a time."""
 
     def run(theta: Array, epoch: int) -> Array:

@@ -1,0 +1,106 @@
+"""Training's fast paths give what the plain loops of `descent.py` and `newton.py` give."""
+
+from itertools import islice
+
+import numpy as np
+from hypothesis import strategies as st
+
+from logitproof import manual
+from logitproof.testing import Case, assert_within, bounds
+from logitproof.testing.bounds import EPS
+from logitproof.training._optimum import Problem, plain_optimum
+from logitproof.training._rates import LOSSES, safe_rate
+from logitproof.training._samples import Samples
+from logitproof.training._stochastic import SETTLED, WINDOW, windowed_epoch
+from logitproof.training._tall import ACCURACY, LAST_FALL, tall_optimum
+from logitproof.training._wide import AGREEMENT, by_gram, by_qr
+from logitproof.training._wide_descent import STRETCH, WideDescent
+from logitproof.training.descent import descend, shuffled_epoch
+from logitproof.training.objective import Objective
+
+from ._claim import claim
+from ._inputs import seeds
+
+penalties = st.sampled_from([0.0, 0.001, 0.3])
+
+
+@claim(seed=seeds, l2=penalties, loss=st.sampled_from(["cross-entropy", "mse"]), effort=0.2)
+def test_gram_descent_equals_plain_descent(seed, l2, loss):
+    """Descent on the Gram matrix takes the plain loop's steps"""
+    case = _table(seed, n=9 + seed % 20, m=2 + seed % 7, l2=l2)
+    objective = Objective(LOSSES[loss], Samples.holding(case.X, case.Y), l2)
+    rate, steps = safe_rate(objective, case.m), STRETCH + 3
+    wide = WideDescent(objective, case.theta, rate)
+    states, costs = zip(*islice(wide.steps(), steps), strict=True)
+    path = wide.parameters(np.array(states))
+    assert_within(path[0], case.theta, 0.0, "the start")
+    # Each step is judged from the point before it, so errors do not pile up in the bound.
+    # θ is a sum over the samples, whose terms have grown by at most rate·|x|/m a step.
+    size = np.abs(case.theta) + steps * rate * np.abs(case.X1).mean(axis=1)
+    drift = (case.n + case.m) * EPS * np.linalg.norm(size)
+    for i in (0, 1, STRETCH - 1, STRETCH):
+        here = case.at(path[i])
+        plain = descend(objective.cost_and_gradient, path[i], lambda *_: rate)
+        (_, cost), (after, _) = islice(plain, 2)
+        slope = np.linalg.norm(case.X1, axis=0).mean() + l2 * np.linalg.norm(size)
+        assert_within(costs[i], cost, 2 * bounds.cost(here, loss) + slope * drift, "the cost")
+        assert_within(path[i + 1], after, 2 * (rate * bounds.gradient(here, loss) + drift), "θ")
+
+
+@claim(seed=seeds, l2=penalties, loss=st.sampled_from(["cross-entropy", "linear"]), effort=0.2)
+def test_windows_equal_single_steps(seed, l2, loss):
+    """Stochastic descent by windows takes the plain loop's steps"""
+    case = _table(seed, n=1 + seed % 5, m=WINDOW + seed % 30, l2=l2)
+    objective = Objective(LOSSES[loss], Samples.holding(case.X, case.Y), l2)
+    most = safe_rate(objective, 1) / 2
+
+    def rate(epoch, step):
+        return most / (1 + step % 3)
+
+    fast = windowed_epoch(objective, rate, np.random.default_rng(seed))(case.theta, 0)
+    plain = shuffled_epoch(objective, rate, 1, np.random.default_rng(seed))(case.theta, 0)
+    # A safe step on a convex loss brings no two points further apart, so the m steps' errors add.
+    size = 1 + np.linalg.norm(case.theta) + np.linalg.norm(plain)
+    assert_within(fast, plain, case.m * ((case.n + 8) * EPS + SETTLED**0.5) * size, "θ")
+
+
+@claim(seed=seeds, l2=st.sampled_from([0.001, 0.3]), effort=0.15)
+def test_wide_fit_equals_plain_newton(seed, l2):
+    """Newton's method in the span of the samples finds plain Newton's optimum"""
+    case = _table(seed, n=9 + seed % 20, m=2 + seed % 7, l2=l2)
+    samples = Samples.holding(case.X, case.Y)
+    plain = case.at(plain_optimum(Problem(samples, l2)).original())
+    for path in by_gram, by_qr:
+        theta, _ = path(samples, case.Y, l2)
+        assert_within(case.at(theta).Z, plain.Z, AGREEMENT, "the logits")
+        cost = case.at(theta).apply(manual.cost)
+        assert_within(cost, plain.apply(manual.cost), _cost_bound(plain, theta), "the cost")
+
+
+@claim(seed=seeds, l2=penalties, awkward=st.booleans(), effort=0.2)
+def test_tall_fit_equals_plain_newton(seed, l2, awkward):
+    """A subsample start and a quasi-Newton finish find plain Newton's optimum"""
+    case = _table(seed, n=2 + seed % 4, m=1500, l2=l2)
+    if awkward:  # A rare value, seen with both labels, and a far outlier.
+        case.X[0], case.X[1, -1] = np.arange(case.m) < 4, 1e4
+    problem = Problem(Samples.holding(case.X, case.Y), l2)
+    plain = case.at(plain_optimum(problem).original())
+    fast = tall_optimum(problem, size=300)
+    theta = fast.original()
+    assert_within(theta, plain.theta, ACCURACY * np.abs(plain.theta), "θ")
+    assert_within(fast.cost, plain.apply(manual.cost), _cost_bound(plain, theta), "the cost")
+
+
+def _table(seed, n, m, l2):
+    """Correlated features of mixed scale, labels that they predict in part, and a start."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((n, m)) + rng.standard_normal(m)
+    Y = rng.standard_normal(n) @ X / np.sqrt(n) > rng.logistic(size=m)
+    Y[:2] = False, True
+    X *= 10 ** rng.uniform(-1, 1, (n, 1))
+    return Case(rng.standard_normal(n) * (seed % 2), rng.standard_normal(), X, Y, l2)
+
+
+def _cost_bound(optimum, theta):
+    """A solver stops within `LAST_FALL` of the least cost, and each evaluation of it is rounded."""
+    return LAST_FALL + bounds.cost(optimum) + bounds.cost(optimum.at(theta))
