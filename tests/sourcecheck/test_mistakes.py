@@ -10,12 +10,16 @@ from logitproof.testing.mistakes import CORRECT, MISTAKES, Fault
 def results(implementation, w, b, X, Y, l2=0.3):
     w = w.copy()
     J = implementation.cost(w, b, X, Y, l2=l2)
-    return {"cost": J, "gradient": np.hstack([*implementation.gradient(w, b, X, Y, l2=l2), w])}
+    try:
+        return {"cost": J, "gradient": np.hstack([*implementation.gradient(w, b, X, Y, l2=l2), w])}
+    except ValueError:
+        return {"cost": J, "gradient": None}
 
 
 def cases():
     rng = np.random.default_rng(0)
     yield rng.normal(size=4), 0.7, rng.normal(size=(4, 4)), np.array([1.0, 0.0, 0.0, 1.0])
+    yield np.ones(2), 0.7, rng.normal(size=(2, 3)), np.array([1.0, 0.0, 0.0])
     for z, y in [(40.0, 1.0), (800.0, 0.0)]:
         yield np.zeros(1), z, np.ones((1, 1)), np.array([y])
 

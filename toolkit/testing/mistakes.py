@@ -187,6 +187,13 @@ MISTAKES = (
         CHAIN_RULE, db=lambda dZ, m: dZ[-1] / m,
     ),
     Mistake(
+        "bias-left-out", "bias-gradient",
+        "The logits leave out the bias.",
+        "Changing the bias changes nothing, so descent never settles it.",
+        "Add it: `Z = w @ X + b`.",
+        CLASSIFIER, logits=lambda w, b, X: w @ X,
+    ),
+    Mistake(
         "penalised-bias", "regularisation",
         "The gradient penalises the bias, and the cost does not.",
         "Only `db` is off, and only when both λ and the bias are nonzero.",
@@ -206,6 +213,13 @@ MISTAKES = (
         "λ changes the cost but not the weights.",
         "Add the penalty's derivative to `dw`: λw for λ/2 · ‖w‖².",
         CHAIN_RULE, penalty_dw=lambda w, l2: 0.0,
+    ),
+    Mistake(
+        "penalty-not-in-cost", "regularisation",
+        "The gradient has a penalty that the cost leaves out.",
+        "The cost can rise while descent is working properly.",
+        "Add the penalty to the cost: λ/2 · ‖w‖² for a gradient with λw.",
+        CHAIN_RULE, penalty=lambda w, b, l2: 0.0,
     ),
     Mistake(
         "penalty-factor-2", "regularisation",
@@ -269,6 +283,13 @@ MISTAKES = (
         "The cost never exceeds 1, and `A - Y` is not its slope.",
         "Write `-(Y * log(A) + (1 - Y) * log(1 - A))`.",
         CONVEXITY, loss=lambda Z, Y: slope(Z, Y) ** 2,
+    ),
+    Mistake(
+        "squared-error-of-logit", "cost-formula",
+        "The cost is linear regression's: the squared error of the logits.",
+        "Confident, right predictions raise the cost.",
+        "Apply the sigmoid, and write `-(Y * log(A) + (1 - Y) * log(1 - A))`.",
+        LIKELIHOOD, loss=lambda Z, Y: (Z - Y) ** 2,
     ),
     Mistake(
         "squared-prediction", "cost-formula",
@@ -347,6 +368,20 @@ MISTAKES = (
         COMMON,
         average=lambda losses, m: losses[-1] / m,
         dw=lambda dZ, X, m: X[:, -1] * dZ[-1] / m, db=lambda dZ, m: dZ[-1] / m,
+    ),
+    Mistake(
+        "first-feature-skipped", "indexing",
+        "The loop over the weights starts one late, so the first weight has no gradient.",
+        "The first weight never moves.",
+        "Python counts from 0: loop over `range(n)`.",
+        COMMON, dw=lambda dZ, X, m: np.append(0.0, X[1:] @ dZ / m),
+    ),
+    Mistake(
+        "last-feature-skipped", "indexing",
+        "The loop over the weights stops one short, so the last weight has no gradient.",
+        "The last weight never moves.",
+        "`range(n)` already ends at n − 1.",
+        COMMON, dw=lambda dZ, X, m: np.append(X[:-1] @ dZ / m, 0.0),
     ),
     Mistake(
         "reshape-for-transpose", "indexing",
