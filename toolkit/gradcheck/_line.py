@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._layout import EPS, TINY, Array, Indices
+from ._layout import EPS, TINY, Array, Indices, Mask
 from ._problem import Problem
 
 RATIO = 4  # Of one rung's step to the step below.
@@ -66,6 +66,10 @@ class Line:
     def name(self) -> str:
         is_axis = self.indices.size == 1
         return self.problem.layout.name(int(self.indices[0])) if is_axis else "a random direction"
+
+    def part(self, kept: Mask | slice) -> "Line":
+        """The line on which only some of these entries move."""
+        return Line(self.problem, self.indices[kept], self.direction[kept])
 
     def central(self, h: float) -> float:
         return (self(h) - self(-h)) / (2 * h)

@@ -1,7 +1,7 @@
 """Hold the claimed slope along a line against the measured one."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -67,11 +67,17 @@ def calibrate(found: Measurement) -> Measurement:
         share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
         noise = _new_scatter(found, max(share * found.step, line.first_step))
         is_fine = found.noise < 1e-9 * abs(line.problem.f0) + TINY
-        if not noise and (is_fine or found.is_flat):
-            noise = _new_jumps(found)
-        if not noise:
+        if noise:
+            found = measure(line, noise)
+        elif (is_fine or found.is_flat) and (noise := _new_jumps(found)):
+            # Jumps matter only if they misled: if, allowing for them, the slope comes out other.
+            coarse = measure(line, noise)
+            has_moved = abs(coarse.slope - found.slope) > coarse.tolerance + found.tolerance
+            if not (has_moved or found.is_flat):
+                break
+            found = coarse
+        else:
             break
-        found = measure(line, noise)
     return found
 
 
@@ -80,6 +86,26 @@ def scrutinise(found: Measurement) -> Measurement:
     while found.excess > 1 and (noise := _new_scatter(found, found.step) or _new_jumps(found)):
         found = measure(found.line, noise)
     return calibrate(found) if found.kink else found
+
+
+def cross_check(found: Measurement) -> Measurement:
+    """Widen a tolerance that is only just exceeded, if steps between the rungs call for it.
+
+    A direction can cross thousands of kinks, whose effects on one rung may cancel by chance.
+    """
+    if not 1 < found.excess < 10:
+        return found
+    below, above = (found.line.slope(found.step * factor) - found.slope for factor in (0.5, 2))
+    return replace(found, tolerance=max(found.tolerance, 3 * abs(below), 2 * abs(above)))
+
+
+def allow_for_solver(found: Measurement, residue: float) -> Measurement:
+    """Excuse an error if the residue of an iterative solver inside f accounts for it."""
+    again = measure(found.line, max(residue, found.noise))
+    # At a minimum, a solver's error enters the value squared and the gradient as it is.
+    share = min(30 * np.sqrt(residue / np.abs(found.line.problem.f0)), 1e-4)
+    again = replace(again, tolerance=again.tolerance + share * again.line.steepness)
+    return found if again.is_wrong else again
 
 
 def _new_scatter(found: Measurement, step: float) -> float:
@@ -91,7 +117,8 @@ def _new_jumps(found: Measurement) -> float:
     """Look as far as the point where f stops being straight, which may be its first jump."""
     line = found.line
     straight = STRIDE * hurry(line, found.noise, line.unit)
-    return jumps(line, min(max(found.reach, straight), 4 * line.unit), found.noise)
+    farthest = line.unit * (4 if found.is_flat else 0.5)
+    return jumps(line, min(max(found.reach, straight), farthest), found.noise)
 
 
 def _kink(line: Line, best: Rung, rungs: list[Rung]) -> float:

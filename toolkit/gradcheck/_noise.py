@@ -40,10 +40,14 @@ def jumps(line: Line, reach: float, noise: float, points: int = 9) -> float:
     on one tread see no noise, and the wrong slope. So zoom in on the roughest spot. Halving the
     spacing divides the roughness by 64 where f is smooth, by 2 at a kink, and by 1 at a jump.
     """
-    size_of_f = abs(line.problem.f0) + line.jitter / EPS
+    size_of_f = abs(line.problem.f0) + 1e-3 * line.jitter / EPS
+    while math.isnan(line(reach) + line(-reach)) and reach > line.first_step:
+        reach /= 4  # The edge of the domain is rough in its own way.
     grid, history = _grid(-1, 1, points), []
     for _ in range(_ZOOMS):
         values = np.array([line(t) for t in (reach * grid).tolist()])
+        if np.isnan(values).any():
+            break
         roughness, window = _roughest(grid, values)
         grid, values = grid[window], values[window]
         # Where f is larger than at x0, so is its rounding.

@@ -82,7 +82,7 @@ def _transpositions(survey: Survey, index: int) -> Iterator[tuple[str, Array]]:
 
 
 def _place(survey: Survey) -> str:
-    wrong = np.array(survey.wrong)
+    wrong = np.array(list(survey.wrong))
     blocks = [
         block
         for block in survey.problem.layout.blocks

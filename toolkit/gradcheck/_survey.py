@@ -4,14 +4,13 @@ A direction tests all of its entries at once. Its weights are random, so errors 
 when it fails, halving it leads to an entry that is then tested alone.
 """
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ._layout import TINY, Array, Indices, Mask
 from ._line import Line, norm
-from ._measure import Measurement, calibrate, measure, scrutinise
+from ._measure import Measurement, allow_for_solver, calibrate, cross_check, measure, scrutinise
 from ._noise import jumps
 from ._problem import Problem
 
@@ -21,6 +20,7 @@ CALLS_TO_PASS = 200
 CALLS_TO_FAIL = 1000
 LISTED = 5  # A search by directions ends once it has found more wrong entries than this.
 SHARP = 1e-4  # An entry known to this share of its size needs no further direction.
+COARSE = 1e6  # An f that gives slopes to less than one part in this many gets more directions.
 
 
 class Survey:
@@ -31,7 +31,7 @@ class Survey:
         self.entries: dict[int, Measurement] = {}
         self.directions: list[Measurement] = []
         self.tolerances = np.full(problem.x.size, np.inf)  # The tightest so far, for each entry.
-        self.is_complete = True  # False if the search ended before it ran out of wrong entries.
+        self.wrong: set[int] = set(np.flatnonzero(~np.isfinite(problem.claimed)).tolist())
         self._rng = np.random.default_rng(seed)
         self._is_open = np.isfinite(problem.claimed)  # Entries that directions still cover.
         self._noise = problem.f_precision * abs(problem.f0) / 2 + TINY
@@ -42,17 +42,17 @@ class Survey:
         if first.is_flat and 0 < np.count_nonzero(sizes) < sizes.size:
             first = calibrate(self._along(np.ones_like(sizes)))
         self._first, self._noise = first, first.noise
-        if problem.x.size <= FEW:
-            for index in range(problem.x.size):
-                self._test_entry(index)
-        else:
-            self._search(first)
+
+        is_few = problem.x.size <= FEW
+        for index in range(problem.x.size) if is_few else sorted(self.wrong)[: LISTED + 1]:
+            self._test_entry(index)
+        if not is_few:
+            self._search()
 
     @property
-    def wrong(self) -> list[int]:
-        """The entries known to be wrong, in order."""
-        found = {index for index, entry in self.entries.items() if entry.is_wrong}
-        return sorted(found.union(np.flatnonzero(~np.isfinite(self.problem.claimed)).tolist()))
+    def is_complete(self) -> bool:
+        """False if the search ended because it had found enough, and more may be wrong."""
+        return self.problem.x.size <= FEW or len(self.wrong) <= LISTED
 
     def holds_outside(self, spans: list[slice]) -> bool:
         """Whether the claim is right everywhere but in `spans`, which hold the wrong entries."""
@@ -61,31 +61,39 @@ class Survey:
             weights[span] = 0
         return bool(weights.any()) and (self.is_complete or self._along(weights).excess <= 1)
 
-    def _search(self, first: Measurement) -> None:
-        for index in np.flatnonzero(~self._is_open)[: LISTED + 1].tolist():
-            self._test_entry(index)
-        self.is_complete = len(self.wrong) <= LISTED
-        self._pursue(first)
-        spent, dearest = self.problem.evaluations, 30
+    def _search(self) -> None:
+        problem = self.problem
+        spent = problem.evaluations
+        self._pursue(self._first)
+        is_coarse = self._first.clarity() < COARSE
+        if is_coarse and self._goes_on(problem.claimed != 0):
+            # Straight uphill the slope is steepest, and an error in its scale adds up.
+            uphill = np.where(self._is_open, problem.claimed, 0)
+            self._pursue(self._along(uphill, keep_signs=True))
+
+        # All entries equally, then those that are least well known.
         chosen = self._is_open.copy()
-        while self._goes_on(chosen) and spent + dearest + 10 <= CALLS_TO_PASS:
-            before = self.problem.evaluations
+        while self._goes_on(chosen):
+            before = problem.evaluations
             found = self._along(chosen & self._is_open)
-            cost = self.problem.evaluations - before
-            spent, dearest = spent + cost, max(dearest, cost)
+            cost = problem.evaluations - before
             self._pursue(found)
+            # Calls that find a wrong entry come out of the larger ration.
+            spent = spent + cost if self.wrong else problem.evaluations
+            if spent + cost + 25 > CALLS_TO_PASS:
+                break
             chosen = self._least_known(chosen)
 
-        # A coarse f, as in float32, needs long steps, and a step can be longer if it moves fewer
-        # entries. So go through them again in groups, if that can be afforded.
-        is_dear = self.problem.x.size >= MANY
-        if (is_dear and not self.wrong) or max(
-            m.clarity() for m in self.directions or [first]
-        ) > 1e6:
-            return
-        groups = np.arange(self.problem.x.size) * (8 if is_dear else FEW) // self.problem.x.size
-        for group in range(groups[-1] + 1):
-            if is_dear and self.problem.evaluations > CALLS_TO_FAIL - 200:
+        if is_coarse and (problem.x.size < MANY or self.wrong):
+            self._search_in_groups()
+
+    def _search_in_groups(self) -> None:
+        """A coarse f, as in float32, needs long steps, which are safer with fewer entries."""
+        size = self.problem.x.size
+        count = FEW if size < MANY else 8
+        groups = np.arange(size) * count // size
+        for group in range(count):
+            if size >= MANY and self.problem.evaluations > CALLS_TO_FAIL - 300:
                 break
             if self._goes_on(groups == group):
                 self._pursue(self._along((groups == group) & self._is_open))
@@ -94,7 +102,7 @@ class Survey:
         return self.is_complete and bool(np.any(chosen & self._is_open))
 
     def _least_known(self, chosen: Mask) -> Mask:
-        """Which of `chosen` to try again. A faint entry shows once no strong one limits the step."""
+        """Which of `chosen` to try again: a faint entry shows once the strong ones stand still."""
         claimed = self.problem.claimed
         vagueness = np.where(chosen, self.tolerances / np.abs(claimed), 0)
         vague: Mask = vagueness > SHARP
@@ -105,45 +113,38 @@ class Survey:
 
     def _pursue(self, found: Measurement, *, is_retry: bool = False) -> None:
         """Take wrong entries out of a direction, one by one, until what is left of it holds."""
-        while found.excess > 1 and self.is_complete:
+        while self.is_complete and (found := cross_check(found)).excess > 1:
             if not self._test_entry(_suspect(found)).is_wrong:
                 break
-            self.is_complete = len(self.wrong) <= LISTED
-            line = found.line
-            kept = self._is_open[line.indices]
+            kept = self._is_open[found.line.indices]
             if not (kept.any() and self.is_complete):
                 return
-            found = measure(
-                Line(self.problem, line.indices[kept], line.direction[kept]), found.noise
-            )
-        found = scrutinise(found)
+            found = measure(found.line.part(kept), found.noise)
+        if not self.is_complete:
+            return
+        found = cross_check(scrutinise(found))
         if found.is_wrong and not is_retry:
             # No entry is to blame. Kinks whose gaps cancel can do that, but hardly twice.
             weights = np.zeros_like(self.problem.x)
-            weights[found.line.indices] = np.abs(found.line.direction)
-            self._pursue(self._along(weights), is_retry=True)
-            return
-        self.directions.append(found)
-        self._record(found)
+            weights[found.line.indices] = found.line.direction
+            self._pursue(self._along(weights, keep_signs=True), is_retry=True)
+        else:
+            self.directions.append(found)
+            self._record(found)
 
     def _test_entry(self, index: int) -> Measurement:
-        found = measure(Line(self.problem, np.array([index]), np.ones(1)), self._noise)
-        found = self._allow_for_solver(scrutinise(found))
+        problem = self.problem
+        found = measure(Line(problem, np.array([index]), np.ones(1)), self._noise)
+        if not (self.wrong and problem.x.size >= MANY):  # Once is all that the ration allows.
+            found = scrutinise(found)
+        is_slight = abs(found.line.claimed - found.slope) < 1e-3 * np.abs(problem.claimed).max()
+        if found.is_wrong and is_slight and self._residue:
+            found = allow_for_solver(found, self._residue)
         self.entries[index], self._is_open[index] = found, False
+        if found.is_wrong:
+            self.wrong.add(index)
         self._record(found)
         return found
-
-    def _allow_for_solver(self, found: Measurement) -> Measurement:
-        """Excuse a slight error if an iterative solver inside f accounts for it."""
-        error = abs(found.line.claimed - found.slope)
-        is_slight = error < 1e-3 * np.abs(self.problem.claimed).max()
-        if not (found.is_wrong and is_slight and self._residue):
-            return found
-        again = measure(found.line, max(self._residue, found.noise))
-        # At a minimum, a solver's error enters the value squared and the gradient as it is.
-        share = min(30 * np.sqrt(self._residue / np.abs(self.problem.f0)), 1e-4)
-        again = replace(again, tolerance=again.tolerance + share * again.line.steepness)
-        return found if again.is_wrong else again
 
     @cached_property
     def _residue(self) -> float:
@@ -151,33 +152,29 @@ class Survey:
         line = self._first.line
         return jumps(line, line.unit / 2, 5 * self._noise, points=65)
 
-    def _along(self, weights: Array | Mask) -> Measurement:
+    def _along(self, weights: Array | Mask, *, keep_signs: bool = False) -> Measurement:
         """Measure along a random direction, each entry of which is about its weight in size."""
         indices: Indices = np.flatnonzero(weights)
         draw = self._rng.uniform(-0.5, 0.5, indices.size)
-        direction = (draw + np.copysign(0.5, draw)) * weights[indices] / weights.max()
+        draw += 0.75 if keep_signs else np.copysign(0.5, draw)
+        direction = draw * (weights[indices] / float(np.abs(weights).max()))
         return measure(Line(self.problem, indices, direction), self._noise)
 
     def _record(self, found: Measurement) -> None:
         at = found.line.indices
-        tolerance = found.tolerance * (1 if found.is_wrong else max(1, found.excess))
+        tolerance = found.tolerance * (1 if at.size == 1 else max(1, found.excess))
         self.tolerances[at] = np.fmin(self.tolerances[at], tolerance / np.abs(found.line.direction))
 
 
 def _suspect(found: Measurement) -> int:
     """The entry reached by halving a direction, always keeping the half with the larger error."""
-    problem, indices, direction = found.line.problem, found.line.indices, found.line.direction
-    error = found.line.claimed - found.slope
-    while indices.size > 1:
-        middle = indices.size // 2
-        left = Line(problem, indices[:middle], direction[:middle])
-        left_error = left.claimed - left.slope(found.step)
-        right = Line(problem, indices[middle:], direction[middle:])
-        right_error = error - left_error
-        if not min(abs(left_error), abs(right_error)) < abs(error) / 4:  # Too close to infer.
-            right_error = right.claimed - right.slope(found.step)
-        half, error = (
-            (left, left_error) if abs(left_error) > abs(right_error) else (right, right_error)
-        )
-        indices, direction = half.indices, half.direction
-    return int(indices[0])
+    line, error = found.line, found.line.claimed - found.slope
+    while line.indices.size > 1:
+        middle = line.indices.size // 2
+        left, right = line.part(slice(middle)), line.part(slice(middle, None))
+        on_left = left.claimed - left.slope(found.step)
+        on_right = error - on_left
+        if not min(abs(on_left), abs(on_right)) < abs(error) / 4:  # Too close to infer.
+            on_right = right.claimed - right.slope(found.step)
+        line, error = (left, on_left) if abs(on_left) > abs(on_right) else (right, on_right)
+    return int(line.indices[0])

@@ -51,7 +51,7 @@ def _success(survey: Survey, found: list[Measurement]) -> GradientReport:
 
 
 def _failure(survey: Survey, astray: list[Measurement]) -> GradientReport:
-    problem, wrong, size = survey.problem, survey.wrong, survey.problem.x.size
+    problem, wrong, size = survey.problem, sorted(survey.wrong), survey.problem.x.size
     worst = sorted(
         (m for m in survey.entries.values() if m.is_wrong),
         key=lambda m: -np.nan_to_num(abs(m.line.claimed - m.slope), nan=math.inf),
