@@ -1,0 +1,68 @@
+"""Chapter 5's run on the cats. The pictures are not ours to ship, so cats.json has the results."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from logitproof import manual
+from logitproof.training import Descent, gradient_descent, smoothness
+
+from ._canvas import BLUE, ORANGE, label
+from ._text import fixed
+
+STORE = Path(__file__).with_suffix(".json")
+RATE, STEPS, DRAWN = 0.005, 2000, 400
+
+
+def measure(folder: Path) -> dict[str, Any]:
+    """What cats.json holds, from train_catvnoncat.h5 and test_catvnoncat.h5 in this folder."""
+    from logitproof.data import load
+
+    train, test = (load(folder / f"{part}_catvnoncat.h5") for part in ("train", "test"))
+    shuffled = np.random.default_rng(0).permutation(train.Y)
+    run, on_noise = (gradient_descent(train.X, Y, RATE, STEPS) for Y in (train.Y, shuffled))
+    rises = np.flatnonzero(np.diff(run.costs) > 0) + 1
+
+    def accuracy(run: Descent, X: Any, Y: Any) -> str:
+        return f"{np.mean(manual.predict(run.w, run.b, X) == Y):.0%}"
+
+    L, (n, m) = smoothness(train.X), train.X.shape
+    numbers = {
+        "n": f"{n:,}",
+        "m": str(m),
+        "shape": f"({n}, {m})",
+        "rank": str(np.linalg.matrix_rank(train.X)),
+        "test": str(test.Y.size),
+        "first": fixed(run.costs[0], 6),
+        "last": fixed(run.costs[-100], 6),
+        "L": fixed(L, 1),
+        "limit": fixed(2 / L, 4),
+        "rises": str(np.sum(rises <= 300)),
+        "peak": fixed(run.costs.max(), 2),
+        "last_rise": str(rises[-1]),
+        "train_accuracy": accuracy(run, train.X, train.Y),
+        "test_accuracy": accuracy(run, test.X, test.Y),
+        "test_share": f"{test.Y.mean():.0%}",
+        "shuffled": accuracy(on_noise, train.X, shuffled),
+    }
+    return {"numbers": numbers, "costs": run.costs[: DRAWN + 1].round(4).tolist()}
+
+
+def stored() -> Any:
+    return json.loads(STORE.read_text(encoding="utf-8"))
+
+
+def quoted() -> dict[str, str]:
+    return {f"cats_{name}": text for name, text in stored()["numbers"].items()}
+
+
+def cats(ax: Axes) -> None:
+    costs = stored()["costs"]
+    ax.plot(costs, color=ORANGE, lw=0.45)
+    ax.plot(range(0, DRAWN + 1, 100), costs[::100], "o-", color=BLUE, ms=4.5, mew=0, lw=1.3)
+    label(ax, 70, 0.8, "every step", ORANGE)
+    label(ax, 0, 0.4, "every hundredth", BLUE)
+    ax.set(title="What the printout hides", xlabel="step", ylabel="cost")

@@ -1,0 +1,170 @@
+"""Chapter 4: nine samples on which the squared error has two valleys."""
+
+import functools
+from collections import Counter
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from logitproof import manual
+from logitproof.manual import cross_entropy, mse
+from logitproof.manual._validation import Array
+from logitproof.training import Descent, gradient_descent
+
+from ._canvas import BLUE, MUTED, ORANGE, RULE, dots, label, star, surface, trail
+from ._slider import Control, Slider, frame
+from ._text import fixed, table
+
+X = np.array([[-1.0, -1, -1, -1, 1, 1, 1, 1, 12]])
+Y = np.array([0.0, 0, 0, 1, 1, 1, 1, 0, 0])
+
+W_RANGE, B_RANGE = (-1.25, 2.75), (-2.9, 2.9)
+GRID = np.linspace(-1, 2.5, 15), np.linspace(-2.5, 2.5, 9)
+SIX_STARTS = [(-1.0, 2.5), (-1.0, -1.875), (0.0, -2.5), (0.5, 2.5), (2.25, 1.875), (1.5, -2.5)]
+STEPS = 1000
+OUTCOMES = [("the true minimum", BLUE), ("the false minimum", ORANGE), ("neither yet", MUTED)]
+
+
+@functools.cache
+def descent(w: float, b: float, loss: str = "mse") -> Descent:
+    """At the safe rate, 1/L."""
+    start = ([w], b)
+    return gradient_descent(
+        X, Y, None, STEPS, loss=loss, start=start, tolerance=1e-9, keep_path=True
+    )
+
+
+@functools.cache
+def minima() -> Array:
+    """The true minimum and the false one, each a row (w, b)."""
+    runs = (gradient_descent(X, Y, None, 3000, loss="mse", start=([w], 0)) for w in (0, 1))
+    return np.array([[*run.w, run.b] for run in runs])
+
+
+def _outcome(run: Descent) -> int:
+    arrived = np.linalg.norm(minima() - [*run.w, run.b], axis=1) < 0.05
+    return int(np.argmax([*arrived, True]))
+
+
+def quoted() -> dict[str, str]:
+    counts = np.bincount([_outcome(descent(*start)) for start in product(*GRID)], minlength=3)
+    share = counts[0] / counts.sum()
+    slopes = [
+        loss.loss_and_slope(np.array(10.0), np.array(0.0))[1] for loss in (cross_entropy, mse)
+    ]
+    columns = [["w", "b", "Cost", "Eigenvalues"]]
+    for w, b in minima():
+        low, high = np.linalg.eigvalsh(mse.hessian([w], b, X, Y))
+        cost = fixed(mse.cost([w], b, X, Y), 6)
+        columns.append([fixed(w, 5), fixed(b, 5), cost, f"{low:.3f}, {high:.3f}"])
+    tries = [1, 2, 5, 10]
+    return {
+        "slope_ce": fixed(slopes[0], 5),
+        "slope_mse": fixed(slopes[1], 5),
+        "samples": table(
+            ["x", *(fixed(x, 0) for x in X[0])], [["**y**", *Y.astype(int)]], "<" + ">" * 9
+        ),
+        "minima": table(["", "True minimum", "False minimum"], zip(*columns, strict=True), "<>>"),
+        "abandoned": fixed(manual.predict_proba(minima()[1, :1], minima()[1, 1], X)[-1], 6),
+        "starts": str(counts.sum()),
+        "steps": f"{STEPS:,}",
+        "to_best": str(counts[0]),
+        "to_false": str(counts[1]),
+        "stalled": str(counts[2]),
+        "share": fixed(share, 2),
+        "restarts": table(
+            ["Starts", *map(str, tries)],
+            [["All miss", *(f"{(1 - share) ** k:.2%}" for k in tries)]],
+            "<>>>>",
+        ),
+    }
+
+
+def _compare(ax: Axes, order: int) -> None:
+    z = np.linspace(-5, 7, 120)
+    ax.axvspan(np.log(2), 7, color=ORANGE, alpha=0.07, lw=0)
+    for loss, color in (cross_entropy, BLUE), (mse, ORANGE):
+        ax.plot(z, loss.loss_and_slope(z, np.zeros_like(z))[order], color=color)
+    ax.set(xlabel="logit z, for a sample of class 0", xlim=(-5, 7))
+
+
+def two_losses(ax: Axes) -> None:
+    _compare(ax, 0)
+    label(ax, 0.4, 2.1, "cross-entropy", BLUE, "right")
+    label(ax, 6.8, 1.25, "squared error", ORANGE, "right")
+    ax.set(title="The two losses", ylabel="loss", ylim=(-0.15, 4), yticks=range(5))
+
+
+def two_slopes(ax: Axes) -> None:
+    _compare(ax, 1)
+    label(ax, 0.3, 0.75, "cross-entropy", BLUE, "right")
+    label(ax, 6.8, 0.3, "squared error", ORANGE, "right")
+    ax.text(6.8, 0.55, "shaded: squared\nerror curves down", ha="right", color=MUTED, size=8)
+    ax.set(title="Their slopes", ylabel="slope", ylim=(-0.04, 1.05), yticks=[0, 0.5, 1])
+
+
+def surface_cross_entropy(ax: Axes) -> None:
+    surface(ax, cross_entropy.LOSS, X, Y, W_RANGE, B_RANGE)
+    for start in SIX_STARTS:
+        trail(ax, path := descent(*start, "cross-entropy").path, BLUE)
+    star(ax, path[-1], BLUE)
+    ax.set(title="Cross-entropy: one valley")
+
+
+def _two_valleys(ax: Axes, title: str) -> None:
+    surface(ax, mse.LOSS, X, Y, W_RANGE, B_RANGE)
+    star(ax, minima()[0], BLUE)
+    star(ax, minima()[1], ORANGE)
+    ax.set(title=title)
+
+
+def surface_mse(ax: Axes) -> None:
+    _two_valleys(ax, "Squared error: a false one too")
+    for start in SIX_STARTS:
+        trail(ax, descent(*start).path, OUTCOMES[_outcome(descent(*start))][1])
+
+
+def basins(ax: Axes) -> None:
+    _two_valleys(ax, "Each start, by where it ends")
+    starts = np.array(list(product(*GRID)))
+    outcomes = np.array([_outcome(descent(*start)) for start in starts])
+    for k, (_, color) in enumerate(OUTCOMES):
+        dots(ax, *starts[outcomes == k].T, color, "oDX"[k], (5, 4.2, 5.5)[k])
+
+
+def start() -> Slider:
+    runs = [descent(*start) for start in product(*GRID)]
+
+    def paths(ax: Axes) -> None:
+        _two_valleys(ax, "The path")
+        for k, run in enumerate(runs):
+            trail(ax, run.path, OUTCOMES[_outcome(run)][1], gid=frame(k))
+
+    def models(ax: Axes) -> None:
+        line = np.linspace(-4, 13, 70)
+        ax.hlines([0, 1], -4, 13, RULE, lw=0.8)
+        for k, run in enumerate(runs):
+            color = OUTCOMES[_outcome(run)][1]
+            ax.plot(line, manual.predict_proba(run.w, run.b, [line]), color=color, gid=frame(k))
+        for (x, y), count in Counter(zip(X[0], Y, strict=True)).items():
+            dots(ax, x, y, MUTED, size=6 * count**0.5)
+        ax.set(title="The model that it ends with", xlabel="x", ylabel="probability a")
+        ax.set(yticks=[0, 0.5, 1], xticks=[-1, 1, 12])
+
+    return Slider(
+        "Choose where the descent on the squared error starts",
+        [
+            Control("weight w", [fixed(w, 2) for w in GRID[0]], 8),
+            Control("bias b", [fixed(b, 2) for b in GRID[1]], 8),
+        ],
+        [paths, models],
+        [
+            f"It reaches {OUTCOMES[_outcome(run)][0]}, with a cost of {run.cost:.4f}."
+            for run in runs
+        ],
+    )
+
+
+FIGURES = [two_losses, two_slopes, surface_cross_entropy, surface_mse, basins]
+SLIDERS = [start]

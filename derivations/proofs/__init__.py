@@ -1,0 +1,16 @@
+r"""Prove the chapters' displayed equations, from the very LaTeX that the reader sees.
+
+A ```math block holds one line, or several in `aligned`. Each line is made of
+
+    a := \sigma(z)               a definition. It lasts to the end of the book, and cannot change.
+    h = a(1 - a) > 0             steps, each to be proven. A line that starts with & goes on
+                                 from the line above.
+    \text{let } w = 0, b = 0     values for an example. They last until the next heading.
+
+and may end with a reason, `&& \text{chain rule}`, or a condition, `&& \text{if } y \in \{0, 1\}`.
+Anything else is a fault.
+"""
+
+from ._book import Display, Line, Step, chapters, formula, prove
+
+__all__ = ["Display", "Line", "Step", "chapters", "formula", "prove"]

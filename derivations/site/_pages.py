@@ -1,0 +1,96 @@
+"""One Markdown page to HTML. The markup itself is in page.html.jinja and parts.html.jinja."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markupsafe import Markup
+from mdit_py_plugins.anchors import anchors_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
+from .. import PAGES, experiments, proofs
+from ..experiments._canvas import PALETTE, svg
+from . import _mathml
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(inline=_mathml.inline, displayed=_mathml.displayed, svg=svg)
+_parts: Any = _templates.get_template("parts.html.jinja").module
+
+
+def file_name(page: Path) -> str:
+    return "index.html" if page.stem == "README" else f"{page.stem}.html"
+
+
+def _title(page: Path) -> str:
+    return page.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
+
+
+class _Renderer(RendererHTML):
+    """Each method renders the Markdown token of its name. `env` holds the page's displays."""
+
+    def fence(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
+        language = tokens[idx].info.split()[0]
+        if language == "math":
+            display = next(env["displays"])
+            if display.faults:
+                raise ValueError(f"this equation does not hold: {display.faults[0]}")
+            return str(_parts.display(display))
+        return highlight(tokens[idx].content, get_lexer_by_name(language), HtmlFormatter())
+
+    def image(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
+        draw = experiments.figures()[Path(tokens[idx].attrs["src"]).name]
+        return str(_parts.figure(draw, tokens[idx].content))
+
+    def html_block(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
+        """A slider. The other blocks are comments, and captions that `fence` has already given."""
+        match = re.match(r"<!-- slider (\w+) -->", tokens[idx].content)
+        return str(_parts.slider(experiments.sliders()[match[1]]())) if match else ""
+
+    def text(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
+        """Chinese is marked as such, or a browser may set it in a Japanese font."""
+        text = super().text(tokens, idx, options, env)
+        return re.sub(r"[\u3000-\u9fff\uff00-\uffef]+", r'<span lang="zh">\g<0></span>', text)
+
+    def link_open(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
+        tokens[idx].attrs["href"] = file_name(Path(tokens[idx].attrs["href"]))
+        return self.renderToken(tokens, idx, options, env)
+
+    def table_open(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
+        return '<div class="table"><table>'
+
+    def table_close(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
+        return "</table></div>"
+
+
+_markdown = MarkdownIt("commonmark", {"typographer": True}, renderer_cls=_Renderer)
+_markdown.enable(["table", "smartquotes"])
+_markdown.use(anchors_plugin, min_level=2, max_level=3)
+_markdown.use(dollarmath_plugin, renderer=lambda latex, _: _mathml.inline(latex.strip("`")))
+
+
+def render(page: Path) -> str:
+    """The whole HTML document for one page."""
+    text = re.sub(r"(?m)^Next: .*$", "", page.read_text(encoding="utf-8"))  # The site has its own.
+    body = _markdown.render(text, {"displays": iter(proofs.chapters().get(page.name, []))})
+    body = re.sub(r'<p>(?=<span class="figure")', '<p class="figures">', body)
+    return _templates.get_template("page.html.jinja").render(
+        pages=[(file_name(page), _title(page)) for page in PAGES],
+        here=PAGES.index(page),
+        sections=[
+            (id, Markup(title)) for id, title in re.findall(r'<h2 id="(.*?)">(.*?)</h2>', body)
+        ],
+        body=Markup(body),
+        palette=PALETTE,
+    )

@@ -1,0 +1,123 @@
+"""The prover accepts only what is true. That the chapters are true is a claim of `verify`."""
+
+import re
+
+import pytest
+
+from logitproof.derivations import CHAPTERS, proofs
+
+TEXTS = [path.read_text(encoding="utf-8") for path in CHAPTERS]
+PRELUDE = r"""
+```math
+\begin{aligned}
+z &:= w^\top x + b \\
+\sigma(z) &:= \frac{1}{1 + e^{-z}} \\
+a &:= \sigma(z) \\
+\ell &:= -y \log a - (1 - y) \log (1 - a) \\
+A &:= \sigma(w^\top X + b)
+\end{aligned}
+```
+"""
+
+
+def displays(markdown):
+    return list(proofs.prove([PRELUDE, markdown]))[-1]
+
+
+def faults(latex):
+    return displays(f"```math\n{latex}\n```")[0].faults
+
+
+@pytest.mark.parametrize(
+    ("chapter", "right", "wrong"),
+    [
+        (1, r"&= \sigma(-z)", r"&= -\sigma(z)"),
+        (2, r"J &= -\frac{1}{m} \log", r"J &= \frac{1}{m} \log"),
+        (3, r"&= \frac{1}{m} X (A - Y)^\top", r"&= X (A - Y)^\top"),
+        (3, r"dw + \lambda w", r"dw + 2 \lambda w"),
+        (4, "(2 - 3 a)", "(1 - 3 a)"),
+        (5, r"- \alpha \lambda c \right)", r"+ \alpha \lambda c \right)"),
+    ],
+)
+def test_a_wrong_step_planted_in_a_chapter_fails(chapter, right, wrong):
+    assert TEXTS[chapter - 1].count(right) == 1
+    *_, last = proofs.prove([*TEXTS[: chapter - 1], TEXTS[chapter - 1].replace(right, wrong)])
+    assert wrong.split("&")[-1] in next(d.faults[0] for d in last if d.faults)
+
+
+def test_every_step_in_the_chapters_is_really_compared(monkeypatch):
+    """With a prover that believes nothing, no step may be left standing."""
+    monkeypatch.setattr("logitproof.derivations.proofs._book.holds", lambda *_: False)
+    lines = [line for page in proofs.prove(TEXTS) for d in page for line in d.lines]
+    assert not any(line.steps for line in lines)
+    assert all(
+        line.fault or re.search(r":=|\\text\{let ", line.left + line.right) for line in lines
+    )
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\frac{\partial \ell}{\partial z} = y - a",
+        r"\frac{\partial \ell}{\partial z} = a - y + 10^{-30}",
+        r"\frac{\partial \ell}{\partial a} = a - y",
+        r"\log (1 - a) = \log (a - 1)",
+        r"\log (u \cdot p) = \log u + \log p",
+        r"\lvert u \rvert = u",
+        r"\ell = \log (1 + e^{(1 - 2 y) z})",  # True only for labels.
+        r"\ell &= -\log a && \text{if } y \in \{0, 1\}",
+        r"a (1 - a) \le \frac{1}{5}",
+        r"a (1 - a) < \frac{1}{4}",
+        r"u^2 > 0",
+        r"z \ge 0",
+        r"\lim_{z \to \infty} a = 0",
+        r"w_j = w_1",
+        r"X (A - Y) = X (A - Y)^\top",
+        r"A - Y^\top = A - Y",
+        r"\frac{1}{a + \sigma(-z) - 1} = 0",
+        r"\frac{\partial b}{\partial a} = 0",
+        r"\begin{bmatrix} a^{(1)} & \cdots & z^{(m)} \end{bmatrix} = A",
+    ],
+)
+def test_a_false_step_fails(latex):
+    assert faults(latex)
+
+
+@pytest.mark.parametrize(
+    ("latex", "cause"),
+    [
+        ("a + b", "neither a definition nor a step"),
+        (r"a \approx z", r"cannot read \approx"),
+        ("a := z", "already has a meaning"),
+        ("u = u, u := 1", "already has a meaning"),
+        ("a + 1 := z", "only a name"),
+        ("a = a )", "expected the end"),
+        ("a &= a && z = 1", "a note is"),
+    ],
+)
+def test_nothing_displayed_goes_unread(latex, cause):
+    assert cause in faults(latex)[0]
+
+
+@pytest.mark.parametrize("markdown", ["$$a = 1$$", "- item\n\n  ```math\n  a = 1\n  ```"])
+def test_a_display_in_any_other_form_fails(markdown):
+    assert displays(markdown)[0].faults
+
+
+def test_an_example_ends_at_the_next_heading():
+    let, step = "```math\n\\text{let } w = 0, b = 0\n```\n", "```math\nz = 0\n```\n"
+    assert [bool(d.faults) for d in displays(f"{let}{step}## Next\n{step}")] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("latex", "caption"),
+    [
+        ("u := 2 a", "definition"),
+        (r"\frac{\partial \ell}{\partial z} = a - y", "✓ proven"),
+        (r"\frac{\partial z}{\partial w} = x", "✓ proven at n = 2"),
+        ("u := X Y^\\top = X Y^\\top = u", "definition · ✓ 2 steps proven at n = 2, m = 3"),
+    ],
+)
+def test_the_caption_says_what_was_proven_and_at_what_size(latex, caption):
+    (display,) = displays(f"```math\n{latex}\n```")
+    assert (display.faults, display.caption) == ([], caption)
