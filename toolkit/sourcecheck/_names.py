@@ -1,0 +1,78 @@
+"""What names suggest. They order the search and say what a function is meant for; numbers decide."""
+
+import re
+from enum import Enum
+from functools import cache
+
+
+class Role(Enum):
+    """What an input of a learner's function can be. The value matches the names that suggest it."""
+
+    X = (
+        r"(t|train|training|input|batch)?_?(xs?|xx|xi|xb|xt|x_.*|x\d|xtrain|xmat|inputs?|features?|feats?)"
+        r"|a|phi|design.*|data(_?(x|mat.*|arr.*|set))?|rows?|samples?|points?|examples?|images?|.*_x"
+        r"|feature_?(mat|vec).*|datos|caracter.*|entradas?|donnees|daten|merkmale|shuju|tezheng"
+    )
+    Y = (
+        r"(train|training|true|batch|class)?_?(ys?|yi|yb|labels?|targets?)(_?(true|train|batch|real"
+        r"|actual|mat|arr|vec|col|pm|i))?|t|.*_y|actual.*|truth|ground_truth|gold|classes|outcomes?"
+        r"|response|etiquet.*|rotulos?|biaoqian|sentiment"
+    )
+    W = (
+        r"(init|initial|current|old|start)?_?(ws?|weights?|thetas?|betas?|coef.*|params?|parameters)"
+        r"(_?(in|init|vec|vector|old|hat|0|1))?|wts?|θ|β|omega|slope|pesos?|poids|gewichte?|quanzhong"
+    )
+    B = r"(init|initial)?_?(b|bias|intercept|offset)(_?(in|init|term))?|(w|theta|beta)_?0|sesgo|biais"
+    L2 = r".*(lam|lmb|lmd|lbd|reg(?!ress)|l2|ridge|penal|weight_?decay|shrink).*|l|λ|wd|alpha"
+    PROBABILITY = (
+        r"a\d?|al|h|hx|h_.*|p|ps|pi|mu|f_wb|prob.*|.*_prob.*|(y_?)?(hat|pred.*)|activ.*|out(puts?)?"
+        r"|hyp.*|sig.*"
+    )
+    LOGIT = r"zs?|logits?|scores?|eta|linear.*|margins?"
+    SAMPLES = r"m|n|.*(samples|examples|obs|rows|points|instances|train|batch).*|size|count|total"
+    FEATURES = r"n|d|p|k|n_?x|.*(dims?|_features?|nfeatures|_inputs|_size|cols)"
+    RATE = r"lr.*|.*rate|alpha.*|alfa|α|η|eta\d?|gamma|step(_?size)?|learn.*|tasa.*|taxa|buchang"
+    STEPS = r".*(iter|epoch|epoc|steps|cycles|rounds|passes).*|cishu"
+    TOLERANCE = r"tol.*|.*_tol|.*converg.*|precision"
+    ONE = r"c|l1.*|verbose|print.*"  # C = 1/λ at 1 is harmless in either place that it is put.
+    HISTORY = r".*(hist|losses|costs|_list).*"
+    INDEX = r"j|k|i|idx|index"
+    SIGMOID = r"sigm.*|g|link|activation.*"
+    PARAMETERS = r"params?|parameters|parametr.*|model|state|net"  # (w, b), or a dict of them.
+    SWAPPED = r"params?|parameters"  # (b, w).
+    TABLE = r"(train(ing)?_?)?(data|set|dataset|rows?|table|examples|samples|batch)|train"
+    PAIRS = r"(train(ing)?_?)?(data|set|dataset|pairs|points|examples|samples|batch)"
+    KEEP = r"eps.*|seed|random_state|threshold|momentum|beta_?[12]|h|delta|.*_weights?"
+
+
+COST = (
+    r".*(cost|loss|entrop|likel|objective|risk|criterion|perdida|pérdida|perte|perda|custo|cout|coût"
+    r"|verlust|kosten|sunshi|daijia|verosim|vraisembl|损失|代价|損失|потер).*"
+    r"|(.*_)?(j|n?ll|bce|ce|xent|loglik)(_.*)?"
+)
+GRADIENT = (
+    r".*(grad|deriv|dériv|backward|backprop|partial|jac|nabla|ableitung|tidu|daoshu|梯度|勾配|градиент).*"
+    r"|d_?(j|l|loss|cost|w|b|theta).*"
+)
+LIKELIHOOD = r"(?!.*(neg|nll|minus)).*(likel|loglik|verosim|vraisembl|(^|_)ll(_|$)).*"
+DRAFT = r"(.*_)?(old|draft|buggy|broken|wrong|bad|unused|deprecated|backup|attempt\d?|v0)(_.*)?"
+LINEAR = r".*(linear|linreg|lin_|ols|least|ridge|mse|squar|brier).*"
+OTHER = (  # Another model, a metric, or a tool.
+    r".*(hinge|svm|perceptron|softmax|multi|focal|weighted|poisson|probit|huber|hess|devian|check"
+    r"|numeric|approx|finite|plot|accura|norm|clip|bits|perplex|baseline|null|mae).*"
+    r"|(.*_)?(test|aic|bic|r2|assert)(_.*)?"
+)
+PATH = r".*(path|file|url|folder|fname).*|dir"
+
+
+@cache
+def suggests(pattern: str, name: str) -> bool:
+    """Whether a name, such as `computeCost` or `_w`, fits one of the patterns above."""
+    snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.rpartition(".")[2])
+    return re.fullmatch(pattern, snake.lower().strip("_")) is not None
+
+
+@cache
+def roles_of(name: str) -> frozenset[Role]:
+    """The roles that a name suggests."""
+    return frozenset(role for role in Role if suggests(role.value, name))

@@ -1,0 +1,131 @@
+"""Check a file's code, or live functions, in this process."""
+
+import builtins
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ._conventions import expectations
+from ._judge import judge
+from ._loader import MODULE, Program, load
+from ._reading import Kind
+from ._report import Report
+from ._subjects import Subject, subjects_of, unwrap
+
+MAX_FUNCTIONS = 200
+
+
+def check_code(
+    cells: Mapping[str, str],
+    folder: Path,
+    *,
+    cost: str | None = None,
+    gradient: str | None = None,
+    expect: Sequence[str] = (),
+) -> Report:
+    """Load a file's definitions and check them."""
+    program = load(cells, folder)
+    subjects = _subjects(program)
+    if len(subjects) > MAX_FUNCTIONS:
+        return Report(
+            "unclear",
+            f"It has more than the limit of {MAX_FUNCTIONS} functions; check the part that holds the model.",
+        )
+    chosen: dict[Subject, list[Kind]] = {}
+    names: dict[Kind, str | None] = {"cost": cost, "gradient": gradient}
+    for kind, name in names.items():
+        named = [s for s in subjects if name in (s.name, s.name.rpartition(".")[2])]
+        if name and not named:
+            why = program.broken.get(
+                name,
+                f"there is no such function among {', '.join(s.name for s in subjects if not s.is_script) or 'none'}",
+            )
+            return Report("unclear", f"{name}: {why}.")
+        for subject in named:
+            chosen.setdefault(subject, []).append(kind)
+    return judge(subjects, program, chosen, expect)
+
+
+def _subjects(program: Program) -> list[Subject]:
+    """Each function of the program once. A method counts for the last class that has it."""
+    found: dict[object, Subject] = {}
+    for scope in program.scopes:
+        for name, value in list(scope.items()):
+            is_class = isinstance(value, type) and value.__module__ == MODULE
+            for subject in (
+                subjects_of(name, value, program.files) if is_class or unwrap(value) else ()
+            ):
+                key = (
+                    subject.function.__code__,
+                    subject.target is subject.function or is_class or id(value),
+                )
+                if key not in found or (is_class and scope is program.scopes[0]):
+                    found[key] = subject
+    return list(found.values())
+
+
+def check_functions(
+    *functions: Any, cost: Any = None, gradient: Any = None, expect: str | Iterable[str] = ()
+) -> Report:
+    """Check live functions, methods, classes or instances, and say what is wrong with them.
+
+    Pass them in any order; or as `cost` and `gradient`, to insist on what they are. `expect` pins a
+    convention, as in "mean,descent". The code runs in this process, many times, on small inputs.
+    """
+    words = expectations(expect)
+    given: list[tuple[Any, list[Kind]]] = [(f, []) for f in functions]
+    given += [(cost, ["cost"])] * (cost is not None) + [(gradient, ["gradient"])] * (
+        gradient is not None
+    )
+    if not given:
+        raise ValueError("nothing to check; pass a cost function, a gradient function or a class")
+    scopes = [function.__globals__ for value, _ in given for function in _functions_in(value)]
+    files = {
+        function.__code__.co_filename
+        for value in [
+            *(value for value, _ in given),
+            *(v for scope in scopes for v in scope.values()),
+        ]
+        for function in _functions_in(value)
+        if any(function.__globals__ is scope for scope in scopes)
+    }
+    subjects: dict[object, Subject] = {}
+    chosen: dict[Subject, list[Kind]] = {}
+    for value, kinds in given:
+        name = getattr(value, "__name__", None) or getattr(
+            unwrap(value), "__name__", type(value).__name__
+        )
+        found = list(subjects_of(name, value, files))
+        if not found:
+            raise ValueError(
+                f"{name} is not a function or class written in Python; pass the function itself, without calling it"
+            )
+        for subject in found:
+            subject = subjects.setdefault(subject.function, subject)
+            if unwrap(value):
+                chosen.setdefault(subject, []).extend(kinds)
+    for helper in [function for subject in subjects.values() for function in subject.reach]:
+        if (
+            helper.__code__.co_argcount == 1
+            and "." not in helper.__qualname__.rpartition("<locals>.")[2]
+        ):
+            for subject in subjects_of(helper.__name__, helper, files):
+                subjects.setdefault(helper, subject)
+    ask, builtins.input = builtins.input, _no_input
+    try:
+        return judge(list(subjects.values()), Program(files=files), chosen, words)
+    finally:
+        builtins.input = ask
+
+
+def _functions_in(value: Any) -> list[Any]:
+    """The Python functions in a callable, or in a class and its bases."""
+    if function := unwrap(value):
+        return [function]
+    kind = value if isinstance(value, type) else type(value)
+    bases = [base for base in kind.__mro__ if base.__module__ == kind.__module__]
+    return [f for base in bases for member in list(vars(base).values()) if (f := unwrap(member))]
+
+
+def _no_input(prompt: object = "") -> str:
+    raise EOFError

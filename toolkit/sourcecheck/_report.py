@@ -1,0 +1,29 @@
+"""The result of a check."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Verdict = Literal["correct", "unstable", "wrong", "unclear"]
+
+
+@dataclass(frozen=True)
+class Report:
+    """The verdict on one file, or on some live functions. It prints as its message."""
+
+    verdict: Verdict
+    message: str
+    file: str | None = None
+    fault: str | None = None  # None unless the mistake is of a known kind.
+    where: str | None = None  # "cost", "gradient" or "sigmoid".
+    function: str | None = None
+    place: str | None = None  # "line 12", or "cell 4, line 1".
+    conventions: dict[str, str] = field(default_factory=dict)  # For each function checked.
+    not_checked: dict[str, str] = field(default_factory=dict)  # For each of the others, why.
+
+    def __bool__(self) -> bool:
+        """Whether the verdict is "correct", so that a report can be asserted."""
+        return self.verdict == "correct"
+
+    def __repr__(self) -> str:
+        headline = self.verdict + (f" ({self.fault})" if self.fault else "")
+        return f"{f'{self.file}: ' if self.file else ''}{headline}\n{self.message}"

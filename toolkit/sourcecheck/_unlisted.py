@@ -1,0 +1,75 @@
+"""Faults that are found by a test of their own, and so have no one formula in the table."""
+
+from ..testing.mistakes import CHAIN_RULE, CLASSIFIER, COMMON, DESCENT, MISTAKES, Mistake
+
+KNOWN = {mistake.name: mistake for mistake in MISTAKES}
+
+# fmt: off
+UNKNOWN = Mistake(
+    "unknown", "cost-formula",  # Reported with no fault.
+    "The result is wrong, in a way that matches none of the known mistakes.", "",
+    "Work the example by hand, and compare each intermediate value with the code's.",
+    CHAIN_RULE,
+)
+FACTOR = Mistake(
+    "constant-factor", "scale",
+    "The result is a multiple of the right one, and is neither the mean nor the sum.", "",
+    "Divide the sum over the samples by m, their number, and by nothing else.",
+    CHAIN_RULE,
+)
+BIAS = Mistake(
+    "wrong-bias-gradient", "bias-gradient",
+    "The weights' gradient is right but the bias's is not.", "",
+    "`db` is the sum of the residuals that `dw` uses, with the same sign and the same divisor.",
+    CHAIN_RULE,
+)
+PENALTY = Mistake(
+    "wrong-penalty", "regularisation",
+    "The data's term is right but the penalty is not.", "",
+    "λ/(2m) · ‖w‖² in the cost goes with λ/m · w in the gradient, the bias in both or in neither.",
+    CHAIN_RULE,
+)
+SIGMOID = Mistake(
+    "wrong-sigmoid", "sigmoid-formula",
+    "This is not the sigmoid.", "",
+    "Write `1 / (1 + exp(-z))`.",
+    CLASSIFIER,
+)
+SHAPE = Mistake(
+    "wrong-shape", "broadcast",
+    "The result has the wrong shape: a row has met a column, or a sum is over the wrong axis.", "",
+    "Print the shapes of `Y` and `A`, make them equal, and sum over the samples only.",
+    COMMON,
+)
+SHAPES = Mistake(
+    "shapes-disagree", "broadcast",
+    "The cost and the gradient need arrays of different shapes; given the same, one broadcasts.", "",
+    "Give `Y` and `A` the same shape in both functions.",
+    COMMON,
+)
+CARRIED = Mistake(
+    "total-not-reset", "uninitialised",
+    "A total is never reset, so each result includes those before it.", "",
+    "Set the total to zero at the start of every call and of every step.",
+    COMMON,
+)
+UPHILL = Mistake(
+    "uphill", "sign",
+    "The update moves the weights uphill, so the cost rises.", "",
+    "Subtract a gradient built from `A - Y`; add one built from `Y - A`.",
+    DESCENT,
+)
+UNVISITED = Mistake(
+    "samples-unvisited", "indexing",
+    "An epoch favours some samples and misses others, as when a position in a shrinking list is "
+    "used as a row number.", "",
+    "Loop over a permutation of all the row numbers.",
+    COMMON,
+)
+CRASH = Mistake(
+    "crash", "crash",
+    "It raises an error on every input.", "",
+    "Mend the line that the error names.",
+    COMMON,
+)
+# fmt: on
