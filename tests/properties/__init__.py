@@ -20,6 +20,8 @@ MODULES = [
     "test_convexity",
     "test_symmetry",
     "test_fast_blocks",
+    "test_fast_training",
+    "test_derivation",
 ]
 
 
