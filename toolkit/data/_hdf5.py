@@ -142,15 +142,17 @@ def _choose(file: h5py.File, request: Request) -> tuple[list[h5py.Dataset], h5py
         free = [name for name in free if name != _name(target)]
     if like and (len(like.datasets) > 1 or set(names) & set(like.datasets)):
         chosen = list(like.datasets)
+    elif like and {column.name for column in like.columns} <= set(names):
+        chosen = [column.name for column in like.columns]
     elif request.features is not None:
         chosen = list(request.features)
-    elif not like and free and all(file[name].ndim == 1 for name in free):
-        chosen = free  # A table, with a dataset for each column.
+    elif len(free) == 1 or (not like and all(file[name].ndim == 1 for name in free)):
+        chosen = free  # All that is left, or a table with a dataset for each column.
     else:
         chosen = [only(_X_NAME, [name for name in free if file[name].ndim], "features")]
     features = [dataset(name) for name in chosen]
     if not features or target in features:
-        raise ValueError("--features must name at least one dataset, and not the target")
+        raise ValueError(f"the features must be datasets other than the target; {holds}")
     return features, target
 
 

@@ -1,9 +1,10 @@
 """Labels and categories: which spellings are the same word, and which label is class 1."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ._dataset import listing, quoted
 
@@ -17,9 +18,11 @@ def tidy(text: str) -> str:
 
 def key(text: str) -> tuple[float, str]:
     """Equal for two spellings of one label. Numbers sort by size, and before words."""
-    word = tidy(text).casefold()
+    word = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    word = word.rstrip(".") or word
+    signed = re.sub(r"^\((.*)\)$|^(.+)-$|^−(.*)", r"-\1\2\3", word)
     try:
-        number = float(word.replace("−", "-"))
+        number = float(re.sub(r",(?!\d{3}$)", ".", signed))
     except ValueError:
         return math.inf, word
     return (number, "") if math.isfinite(number) and "_" not in word else (math.inf, word)
@@ -38,8 +41,13 @@ def usual(group: Counter[str]) -> str:
     return min(group, key=lambda text: (-group[text], text))
 
 
-def two_classes(counts: Mapping[str, int], target: str) -> tuple[str, str]:
-    """The labels of class 0 and class 1, which is the larger number or the later word."""
+def two_classes(
+    counts: Mapping[str, int], target: str, line: Callable[[str], int] | None = None
+) -> tuple[str, str]:
+    """The labels of class 0 and class 1, which is the larger number or the later word.
+
+    `line` finds a label in the file, so that a stray one can be pointed out.
+    """
     groups = spellings(counts)
     if len(groups) == 2:
         return usual(groups[0]), usual(groups[1])
@@ -49,9 +57,13 @@ def two_classes(counts: Mapping[str, int], target: str) -> tuple[str, str]:
             "fit needs two; add samples of the other class, or name another target with --target"
         )
     groups.sort(key=Counter.total, reverse=True)
-    tally = [f"{quoted(usual(group))} ({group.total():,}×)" for group in groups]
+    tally = ", ".join(f"{quoted(usual(group))} ({group.total():,}×)" for group in groups[:5])
+    if len(groups) > 5:
+        tally += " and more"
+    elif line:
+        tally += f", the last of them on line {line(usual(groups[-1]))}"
     raise ValueError(
-        f"the target {quoted(target)} has more than two classes: {listing(tally, 5, quote=False)}; "
+        f"the target {quoted(target)} has more than two classes: {tally}; "
         "recode them as two, or name another target with --target"
     )
 

@@ -1,13 +1,18 @@
 """Delimited text, from bytes to X and Y.
 
-_table.py     bytes to named columns of text: chardet, CleverCSV and Arrow do the work
-_layout.py    where the table begins, and whether it has a header
-_cells.py     one such column, which can say on what line a bad cell is
-_select.py    which columns are the target and the features
-_encode.py    what kind each column is, and its cells as features
-_numbers.py, _dates.py     the ways in which people write them
+The stages, in order:
+
+    _dialect.py     the encoding, the separator and the quoting
+    _layout.py      where the table begins, and whether it has a header
+    _table.py       named columns of text
+    _select.py      which columns are the target and the features
+    _encode.py      what kind each column is, and its cells as features
+
+They draw on `_cells.py`, a column that knows the line of a bad cell, and on `_numbers.py` and
+`_dates.py`, which know the ways in which people write those.
 """
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
 from pathlib import Path
@@ -51,6 +56,8 @@ def load_text(
         mark.seen,
     )
     n = len(schema.feature_names)
+    if twice := [name for name, count in Counter(schema.feature_names).items() if count > 1]:
+        raise ValueError(f"a column and a category's indicator are both {twice[0]!r}; rename one")
     if not n:
         raise ValueError("every feature column is constant; there is nothing to learn from")
     check_size(n, table.m)

@@ -70,10 +70,14 @@ class Cells:
     def counts(self) -> NDArray[np.intp]:
         return np.bincount(self.codes)
 
+    def row(self, code: int) -> int:
+        """The first row that has this one of the `distinct` cells."""
+        return int((self.codes == code).argmax())
+
     def error(self, bad: NDArray[np.bool_], problem: str) -> ValueError:
         """A complaint about the first of the `distinct` cells that are bad, with its place."""
         first, others = int(bad.argmax()), int(self.counts[bad].sum()) - 1
-        row, text = int((self.codes == first).argmax()), self.distinct[first].as_py()
+        row, text = self.row(first), self.distinct[first].as_py()
         if is_missing(text):
             shown = quoted(tidy(text)) if tidy(text) else "an empty cell"
             problem = f"a value is missing ({shown}); fill it in, or delete the row"
@@ -84,4 +88,5 @@ class Cells:
         )
 
     def first(self, bad: NDArray[np.bool_]) -> str:
+        """The first of the `distinct` cells that are bad."""
         return tidy(self.distinct[int(bad.argmax())].as_py())

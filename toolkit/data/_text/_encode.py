@@ -11,7 +11,7 @@ from .. import _labels
 from .._dataset import Array, Column, Request, listing, quoted
 from ._cells import Cells, is_missing, to_numpy
 from ._dates import dates
-from ._numbers import UNIT, DecimalMark, numbers, plain_numbers
+from ._numbers import DecimalMark, numbers, plain_numbers, unit_sign
 
 MAX_CATEGORIES = 1_000
 
@@ -19,6 +19,7 @@ _IDENTIFIER = re.compile(
     r"(?i:(.*[ _.-])?(id|uid)|id[ _.-].*|index|idx|row ?_?(names?|num(ber)?|no)?|n[or]\.?|#)"
     r"|.*[a-z]I[Dd]"
 )
+_MEASURE = r"^[^\pL\pN]*\pN[\pN.,:/ ]*[\pL°/²³ ]*$"  # Such as 12.5 kg or 10:30.
 
 
 class Feature(NamedTuple):
@@ -36,8 +37,7 @@ def encode_feature(cells: Cells, mark: DecimalMark) -> Feature:
     if (plain := plain_numbers(cells, mark)) is not None:
         return Feature(Column(cells.name), plain, _check_not_row_numbers(cells, plain))
 
-    signs = UNIT.search("".join(cells.distinct[:20].to_pylist()))
-    unit = signs[0] if signs else ""
+    unit = unit_sign(cells)
     values = numbers(cells, mark, unit)
     good = np.isfinite(values)
     if 2 * cells.counts[good].sum() >= cells.table.m or good.sum() > max((~good).sum(), 1):
@@ -59,14 +59,13 @@ def encode_target(
         if like or np.isfinite(values).any():
             return _complete(cells, values, "a number"), ()
     _check_present(cells)
-    texts = [re.sub(r"^(\s*[-+−]?\d+),(0{1,2}|0{4,})\s*$", r"\1", t) for t in cells.texts[:1000]]
-    if like:
-        classes = like.classes
-    else:
-        counts = dict.fromkeys(texts, 0)
-        for text, count in zip(texts, cells.counts.tolist(), strict=False):
-            counts[text] += count
-        classes = _labels.two_classes(counts, cells.name)
+    texts = cells.distinct[:1000].to_pylist()  # Any more are plainly not two labels.
+
+    def line(label: str) -> int:
+        return cells.table.line(cells.row(_labels.positions(texts, [label]).index(0)))
+
+    counts = dict(zip(texts, cells.counts.tolist(), strict=False))
+    classes = like.classes if like else _labels.two_classes(counts, cells.name, line)
     codes = np.full(len(cells.distinct), -1.0)
     codes[: len(texts)] = _labels.positions(texts, classes)
     if (unknown := codes < 0).any():
@@ -79,7 +78,7 @@ def _as_known(cells: Cells, known: Column, mark: DecimalMark) -> NDArray[Any]:
         plain = None if known.form == "%" else plain_numbers(cells, mark)
         if plain is not None:
             return plain
-        unit = known.form
+        unit = known.form or unit_sign(cells).strip("%")
         return _complete(cells, numbers(cells, mark, unit), "a number", unit, trained=True)
     if known.kind == "date":
         found = dates(cells, known.form)
@@ -136,17 +135,18 @@ def _categories(cells: Cells) -> Feature:
         else:
             categories = list(map(_labels.usual, groups))
         count = len(categories)
-    such_as = f"{count:,} different values in {m:,} rows, such as {quoted(cells.texts[0])}"
+    such_as = (
+        f"{count:,} different values in {m:,} rows, such as {quoted(cells.distinct[0].as_py())}"
+    )
     if not cells.verbatim:
+        if count > 7 and to_numpy(pc.match_substring_regex(cells.distinct, _MEASURE)).mean() > 0.9:
+            raise ValueError(
+                f"column {name} has {such_as}, which are neither plain numbers nor dates; "
+                "take out any units, or name the column in --categorical or --ignore"
+            )
         if count == m > 3 or count > max(20, m / 2):
             raise ValueError(
                 f"column {name} looks like an identifier: it has {such_as}; {_leave_out(cells)}"
-            )
-        numeral = to_numpy(pc.match_substring_regex(cells.distinct, r"^[^\pL]*\pN"))
-        if count > 12 and numeral.mean() > 0.9:
-            raise ValueError(
-                f"column {name} has {such_as}, which are neither numbers nor dates; "
-                "write them as plain numbers, or name the column in --categorical or --ignore"
             )
     if count > MAX_CATEGORIES:
         raise ValueError(

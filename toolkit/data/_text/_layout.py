@@ -39,10 +39,18 @@ def is_remark(line: str) -> bool:
     return bool(_REMARK.match(line))
 
 
-def usual_width(rows: Sequence[Row]) -> int:
+def _usual_width(rows: Sequence[Row]) -> int:
     """The width of row that accounts for the most cells."""
     widths = Counter(len(row.cells) for row in reversed(rows) if not is_remark(row.text))
     return max(widths, key=lambda width: width * widths[width], default=len(rows[-1].cells))
+
+
+def even_rows(rows: Sequence[Row]) -> list[Row]:
+    """The rows that line up as one table of at least two columns."""
+    body, rows = _Body(rows, " "), [row for row in rows if not is_remark(row.text)]
+    even = [row for row in rows if len(row.cells) == body.width > 1]
+    short_header = [row for row in rows if even and row.line < even[0].line and body.names(row)]
+    return short_header[-1:] + even
 
 
 def find_layout(
@@ -65,13 +73,19 @@ def find_layout(
 
     first = next((i for i, r in enumerate(rows) if body.is_full(r.cells) and body.is_data(r)), None)
     above = range(len(rows) if first is None else first)
-    candidates = [i for i in above if body.is_full(body.names(rows[i]))]
+    plain = [i for i in above if i == above[-1] or not is_remark(rows[i].text)]
+    candidates = [i for i in plain if body.is_full(body.names(rows[i]))]
     if first is not None and not candidates:
         all_familiar = familiar(rows[first]) >= max(len(wanted) - 1, 2)
         candidates = [first] if header or all_familiar else []
 
     if candidates and header is not False:
         top = max(candidates, key=merit)
+        if not (header or body.numeric or familiar(rows[top])) and body.recurring(rows[top]):
+            raise ValueError(
+                f"line {rows[top].line}, {quoted(rows[top].text)}, could be a header or a sample; "
+                "pass --header or --no-header"
+            )
         start = top + 1
         if start < len(rows) and body.is_units(rows[start]):
             start += 1
@@ -115,12 +129,12 @@ class _Body:
     """What the rows of data look like, so that other rows can be told from them."""
 
     def __init__(self, rows: Sequence[Row], delimiter: str) -> None:
-        self.width = usual_width(rows)
+        self.width = _usual_width(rows)
         rows = [row for row in rows if len(row.cells) == self.width]
         columns = list(zip(*(row.cells for row in rows), strict=True))
         lower = [column[len(rows) // 2 :][-20:] for column in columns]  # Clear of the header.
         self.counts = [Counter(column) for column in columns]
-        self.used = [j for j, column in enumerate(lower) if any(column)]
+        self.used = [j for j, column in enumerate(lower) if any(column)] or [0]
         self.numeric = {j for j in self.used if _mostly_numbers(lower[j])}
         # R and pandas begin each row with its name, and may leave that column out of the header.
         first = columns[0]
@@ -128,22 +142,24 @@ class _Body:
         named = (counted or 0 not in self.numeric) and delimiter != ","
         self.row_names = len(set(first)) == len(first) and (named or rows[-1].text[0] == '"')
 
+    def fitted(self, cells: list[str]) -> list[str]:
+        """One cell a column, if only empty ones at the end are missing or extra; else none."""
+        fits = len(cells) > self.used[-1] and not any(cells[self.width :])
+        return [*cells, *[""] * self.width][: self.width] if fits else []
+
     def names(self, row: Row) -> list[str]:
         """The row as a header, one name a column; none if it cannot be made to fit."""
-        cells = row.cells
-        if is_remark(row.text):  # As NumPy's savetxt writes it.
-            first = cells[0].lstrip("# ")
-            cells = [first, *cells[1:]] if first or len(cells) == self.width else cells[1:]
-        if any(cells[self.width :]):
-            return []
-        if len(cells) > self.used[-1]:
-            return [*cells, *[""] * self.width][: self.width]
-        return ["", *cells] if self.row_names and len(cells) == self.width - 1 else []
+        first, *others = cells = row.cells
+        if is_remark(row.text):  # As NumPy's savetxt writes it, unless # heads the row numbers.
+            name = first.lstrip("# ")
+            numbers_rows = self.row_names and len(cells) == self.width
+            return self.fitted([name, *others] if name or numbers_rows else others)
+        shifted = self.fitted(["", *cells]) if self.row_names and first else []
+        return shifted if shifted and shifted[self.used[-1]] else self.fitted(cells)
 
-    def is_full(self, cells: Sequence[str]) -> bool:
-        if len(cells) != self.width:
-            return False
-        return 2 * sum(bool(cells[j]) or j == 0 for j in self.used) > len(self.used)
+    def is_full(self, cells: list[str]) -> bool:
+        cells = self.fitted(cells)
+        return bool(cells) and 2 * sum(bool(cells[j]) or j == 0 for j in self.used) > len(self.used)
 
     def recurring(self, row: Row) -> int:
         """How many of the row's values other rows have too."""
@@ -158,24 +174,19 @@ class _Body:
         return numbers, missing, len(cells) - len(numbers) - missing
 
     def is_data(self, row: Row) -> bool:
-        if len(row.cells) != self.width or is_remark(row.text):
+        if not self.fitted(row.cells) or is_remark(row.text):
             return False
-        if not self.numeric:
-            return 2 * self.recurring(row) > len(self.used)
         numbers, missing, words = self._in_numeric_columns(row)
-        if words and not numbers:
-            return False
-        counting = len(numbers) > 1 and numbers == [str(i) for i in range(len(numbers))]
-        if (
-            counting
-            and self.width > 2
-            and self.counts[self.used[-1]][row.cells[self.used[-1]]] == 1
-        ):
+        if not numbers and not missing:
+            return not words and 2 * self.recurring(row) > sum(map(bool, row.cells))
+        last = self.used[-1]
+        counting = self.width > 2 and numbers == [str(i) for i in range(max(len(numbers), 2))]
+        if counting and self.counts[last][row.cells[last]] <= 1:
             return False  # pandas names columns 0, 1, 2.
-        if self.recurring(row):
+        if numbers and self.recurring(row):
             return True
         if words and all(map(str.isdigit, numbers)) and numbers == sorted(set(numbers), key=key):
-            return False  # So can years or wavelengths be names.
+            return False  # Years or wavelengths can be names too.
         return len(numbers) + missing > words
 
     def is_units(self, row: Row) -> bool:
@@ -183,4 +194,5 @@ class _Body:
         if len(row.cells) != self.width or self.recurring(row):
             return False
         numbers, _, words = self._in_numeric_columns(row)
-        return not numbers and (words > 1 or set(row.cells) == {"", "-"})
+        gaps = {"", "-"} & set(row.cells)
+        return not numbers and words + len(gaps) > 1

@@ -11,8 +11,6 @@ from .._dataset import Array, quoted
 from ._cells import Cells, to_numpy
 from ._table import Table
 
-UNIT = re.compile("[%$€£¥₹]")
-
 
 def _pattern(decimal: str, thousands: str) -> str:
     grouped = (
@@ -99,9 +97,17 @@ def plain_numbers(cells: Cells, mark: DecimalMark) -> Array | None:
     return values if np.isfinite(values).all() else None
 
 
+def unit_sign(cells: Cells) -> str:
+    """The percent or currency sign in a column's first cells, if any."""
+    found = re.search("[%$€£¥₹]", "".join(cells.distinct[:20].to_pylist()))
+    return found[0] if found else ""
+
+
 def numbers(cells: Cells, mark: DecimalMark, unit: str = "") -> Array:
     """The value of each distinct cell, or NaN. A currency sign may be left off, but not a %."""
     texts = cells.distinct
+    if pc.any(wide := pc.match_substring_regex(texts, "[０-９]")).as_py():
+        texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
     for pattern, replacement in [
         *([(f"[{unit}]", "")] if unit else []),
         (r"[\pZ\s\x00]+", " "),

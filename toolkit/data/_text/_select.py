@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._dataset import Request, Schema, listing, numbered, quoted
-from .._labels import key, tidy
-from ._cells import Cells
+from .._labels import key, positions, tidy
+from ._cells import Cells, is_missing
 from ._numbers import DecimalMark, numbers
 from ._table import Table
 
@@ -106,6 +106,8 @@ def _by_position(
     if not labelled:
         orders += [tuple(name for name in order if name != like.target) for order in orders]
     fitting = {order for order in orders if len(order) == len(table.names)}
+    if not labelled:  # A target column that is not needed still shows whether the order is right.
+        fitting = {order for order in fitting if _has_labels_in_place(table, order, like)}
     if len(fitting) != 1:
         raise ValueError(
             f"there is no header to say which of the {len(table.names)} columns is which; "
@@ -115,6 +117,13 @@ def _by_position(
     if like.order != numbered(len(like.order)):
         table.notes.append(f"there is no header, so the columns are taken as {listing(order)}")
     return order
+
+
+def _has_labels_in_place(table: Table, order: Sequence[str], like: Schema) -> bool:
+    if like.target not in order:
+        return True
+    texts = table.columns[order.index(like.target)][:1000].unique().to_pylist()
+    return -1 not in positions([text for text in texts if not is_missing(text)], like.classes)
 
 
 def drop_totals(table: Table, mark: DecimalMark) -> None:
