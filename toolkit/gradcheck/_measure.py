@@ -38,6 +38,12 @@ class Measurement:
     def is_flat(self) -> bool:
         return self.line(self.step) == self.line(-self.step) == 0
 
+    @property
+    def is_all_noise(self) -> bool:
+        """Whether f may vary faster than floating point can follow, as sin(1e15·x) does."""
+        heights = np.array(list(self.line.values.values())) + self.line.problem.f0
+        return not self.is_flat and self.noise > 1e-2 * float(np.nanmax(np.abs(heights)))
+
     def clarity(self) -> float:
         """The slope in tolerances or, near a minimum, the slope a little way off."""
         if not self.step:
@@ -59,25 +65,23 @@ def measure(line: Line, noise: float) -> Measurement:
     )
 
 
-def calibrate(found: Measurement) -> Measurement:
-    """Measure again until the noise that is assumed covers the noise that is there."""
-    line = found.line
-    while found.step:
-        # Far enough down the ladder that kinks, which are no noise, are out of the picture.
-        share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
-        noise = _new_scatter(found, max(share * found.step, line.first_step))
-        is_fine = found.noise < 1e-9 * abs(line.problem.f0) + TINY
-        if noise:
-            found = measure(line, noise)
-        elif (is_fine or found.is_flat) and (noise := _new_jumps(found)):
-            # Jumps matter only if they misled: if, allowing for them, the slope comes out other.
-            coarse = measure(line, noise)
-            has_moved = abs(coarse.slope - found.slope) > coarse.tolerance + found.tolerance
-            if not (has_moved or found.is_flat):
-                break
+def calibrate(line: Line, least: float) -> Measurement:
+    """Measure the noise, which is at least `least`, and with it the slope."""
+    found = measure(line, max(least, scatter(line, RATIO * line.first_step)))
+    if found.step and (found.is_flat or found.excess > 1 or _is_fine(found)):
+        coarse = measure(line, _new_jumps(found) or found.noise)
+        # Jumps matter only if they misled: if, allowing for them, the slope comes out otherwise.
+        if found.is_flat or abs(coarse.slope - found.slope) > coarse.tolerance + found.tolerance:
             found = coarse
-        else:
-            break
+    if found.step:
+        # The longest step that noise limits. Beyond it, kinks could pass for noise.
+        share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
+        step = max(share * found.step, line.first_step)
+        found = measure(line, _new_scatter(found, step) or found.noise)
+    if found.step and found.is_flat:
+        # Nothing shows how f is rounded. It may be log(1 + t), with t lost beside the 1.
+        absorbed = min(line.problem.f_precision, abs(line.problem.f0) or 1)
+        found = measure(line, max(found.noise, absorbed))
     return found
 
 
@@ -85,7 +89,7 @@ def scrutinise(found: Measurement) -> Measurement:
     """Before a claim is condemned, look for every kind of noise that might excuse it."""
     while found.excess > 1 and (noise := _new_scatter(found, found.step) or _new_jumps(found)):
         found = measure(found.line, noise)
-    return calibrate(found) if found.kink else found
+    return calibrate(found.line, found.noise) if found.kink else found
 
 
 def cross_check(found: Measurement) -> Measurement:
@@ -108,6 +112,11 @@ def allow_for_solver(found: Measurement, residue: float) -> Measurement:
     return found if again.is_wrong else again
 
 
+def _is_fine(found: Measurement) -> bool:
+    """Whether the noise seen so far is well below that of float32."""
+    return found.noise < 1e-9 * abs(found.line.problem.f0) + TINY
+
+
 def _new_scatter(found: Measurement, step: float) -> float:
     noise = scatter(found.line, step)
     return noise if noise > 1.2 * found.line.noise_at(2 * step, found.noise) else 0.0
@@ -127,6 +136,8 @@ def _kink(line: Line, best: Rung, rungs: list[Rung]) -> float:
         if rung.step <= best.step and abs(rung.gap) > 100 * rung.blur:
             if not abs(rung.gap) > 0.8 * abs(above.gap):
                 break
+            if 50 * scatter(line, rung.step) > abs(rung.gap) * rung.step:
+                break  # Where f is 0, its noise can grow in proportion to the step.
             # In float32, a large ReLU network always has some small kink too near x0 to tell
             # from one at x0. The gradient is then the slope on one side, and the tolerance,
             # which includes the gap, allows for it.

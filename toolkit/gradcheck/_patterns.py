@@ -29,12 +29,6 @@ def _mistakes(survey: Survey) -> Iterator[str]:
     def explains(corrected: Array) -> bool:
         return bool(np.all(np.abs(corrected - measured) <= tolerance))
 
-    def common_ratio(values: Array, basis: Array) -> float:
-        """The c for which values = c · basis within the tolerances, or NaN."""
-        low = np.max(values / basis - tolerance / np.abs(basis))
-        high = np.min(values / basis + tolerance / np.abs(basis))
-        return float(low + high) / 2 if low <= high and witnesses >= 2 else math.nan
-
     if not np.isfinite(claimed).all():
         yield "The gradient holds NaN or inf where f is finite: look for an overflow or a 0/0."
     if not claimed.any():
@@ -45,30 +39,44 @@ def _mistakes(survey: Survey) -> Iterator[str]:
         yield "The claim is 2 times the true slope: a factor of 1/2 is missing."
     if witnesses and explains(claimed * 2):
         yield "The claim is 1/2 of the true slope: a factor of 2 is missing."
-    if witnesses >= 2:
-        for name, corrected in _transpositions(survey, int(at[0])):
-            if explains(corrected[at]):
-                yield f"The gradient for {name} is transposed."
-    if math.isfinite(ratio := common_ratio(measured, claimed)):
-        yield _constant_factor(ratio)
-    if math.isfinite(rate := common_ratio(measured - claimed, problem.x[at])):
-        if rate > 0:
-            yield f"The claim lacks a term {rate:.4g}·x: is an L2 penalty in f left out of it?"
-        yield f"The claim has an extra term {-rate:.4g}·x: is it penalising what f does not?"
-    if np.all(np.abs(claimed - measured) < 1e-4 * np.abs(problem.claimed).max()) and at.size > 1:
+    if explains(np.zeros_like(claimed)):
+        yield "f has no slope where the claim has one."
+    if witnesses < 2:
+        return
+    for name, corrected in _transpositions(survey, int(at[0])):
+        if explains(corrected[at]):
+            yield f"The gradient for {name} is transposed."
+    if ratios := _common_ratios(measured, claimed, tolerance):
+        yield _constant_factor(*ratios)
+    if rates := _common_ratios(measured - claimed, problem.x[at], tolerance):
+        if (rate := _roundest(*rates)) > 0:
+            yield f"The claim lacks a term {rate:.6g}·x: is an L2 penalty in f left out of it?"
+        yield f"The claim has an extra term {-rate:.6g}·x: does it penalise what f does not?"
+    if np.all(np.abs(claimed - measured) < 1e-4 * np.abs(problem.claimed).max()):
         yield "The errors are small. If an iterative solver is involved, tighten its tolerance."
 
 
-def _constant_factor(ratio: float) -> str:
-    """Words for true slope = ratio · claim."""
-    if not ratio:
-        return "f does not depend on these entries, but the claim is not 0."
-    count = max(abs(ratio), 1 / abs(ratio))
-    if ratio < 0 or count < 2.5 or abs(count - round(count)) > 1e-4 * count:
-        return f"The claim is {1 / ratio:.7g} times the true slope: a constant factor."
-    if ratio < 1:
-        return f"The claim is {count:.0f} times the true slope: a sum where f has a mean (1/m)?"
-    return f"The claim is 1/{count:.0f} of the true slope: a mean (1/m) where f has a sum?"
+def _common_ratios(values: Array, basis: Array, tolerance: Array) -> tuple[float, float] | None:
+    """The least and greatest c for which values = c · basis within the tolerance, if any."""
+    low = float(np.max(values / basis - tolerance / np.abs(basis)))
+    high = float(np.min(values / basis + tolerance / np.abs(basis)))
+    return (low, high) if low <= high and not low <= 0 <= high else None
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number between the two that has the fewest digits."""
+    roundings = (float(f"{(low + high) / 2:.{digits}e}") for digits in range(17))
+    return next(number for number in roundings if low <= number <= high)
+
+
+def _constant_factor(low: float, high: float) -> str:
+    """Words for: true slope = c · claim, with c between `low` and `high`."""
+    divisor, factor = _roundest(low, high), _roundest(1 / high, 1 / low)
+    if 2 < factor < 1e9 and factor.is_integer():
+        return f"The claim is {factor:.0f} times the true slope: a sum where f has a mean (1/m)?"
+    if 2 < divisor < 1e9 and divisor.is_integer():
+        return f"The claim is 1/{divisor:.0f} of the true slope: a mean (1/m) where f has a sum?"
+    return f"The claim is {factor:.9g} times the true slope: a constant factor."
 
 
 def _transpositions(survey: Survey, index: int) -> Iterator[tuple[str, Array]]:

@@ -4,6 +4,7 @@ A direction tests all of its entries at once. Its weights are random, so errors 
 when it fails, halving it leads to an entry that is then tested alone.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -34,14 +35,15 @@ class Survey:
         self.wrong: set[int] = set(np.flatnonzero(~np.isfinite(problem.claimed)).tolist())
         self._rng = np.random.default_rng(seed)
         self._is_open = np.isfinite(problem.claimed)  # Entries that directions still cover.
-        self._noise = problem.f_precision * abs(problem.f0) / 2 + TINY
+        rounding = problem.f_precision * abs(problem.f0) / 2 + TINY
 
         # The first direction moves each entry in proportion to itself, and finds the noise in f.
         sizes = np.abs(problem.x) * self._is_open
-        first = calibrate(self._along(sizes if sizes.any() else np.ones_like(sizes)))
+        everywhere = np.ones_like(sizes)
+        first = calibrate(self._line(sizes if sizes.any() else everywhere), rounding)
         if first.is_flat and 0 < np.count_nonzero(sizes) < sizes.size:
-            first = calibrate(self._along(np.ones_like(sizes)))
-        self._first, self._noise = first, first.noise
+            first = calibrate(self._line(everywhere), rounding)
+        self.first, self._noise = first, first.noise
 
         is_few = problem.x.size <= FEW
         for index in range(problem.x.size) if is_few else sorted(self.wrong)[: LISTED + 1]:
@@ -56,36 +58,44 @@ class Survey:
 
     def holds_outside(self, spans: list[slice]) -> bool:
         """Whether the claim is right everywhere but in `spans`, which hold the wrong entries."""
-        weights = np.ones_like(self.problem.x)
+        outside = np.ones_like(self.problem.x)
         for span in spans:
-            weights[span] = 0
-        return bool(weights.any()) and (self.is_complete or self._along(weights).excess <= 1)
+            outside[span] = 0
+        if self.is_complete or not outside.any():
+            return bool(outside.any())
+        uphill = outside * self.problem.claimed
+        tests = [
+            self._along(weights, keep_signs=True) for weights in (outside, uphill) if weights.any()
+        ]
+        return all(found.excess <= 1 for found in tests) and tests[-1].clarity() > 100
 
     def _search(self) -> None:
         problem = self.problem
         spent = problem.evaluations
-        self._pursue(self._first)
-        is_coarse = self._first.clarity() < COARSE
-        if is_coarse and self._goes_on(problem.claimed != 0):
-            # Straight uphill the slope is steepest, and an error in its scale adds up.
-            uphill = np.where(self._is_open, problem.claimed, 0)
-            self._pursue(self._along(uphill, keep_signs=True))
-
-        # All entries equally, then those that are least well known.
-        chosen = self._is_open.copy()
-        while self._goes_on(chosen):
+        self._pursue(self.first)
+        is_coarse = self.first.clarity() < COARSE
+        for line in self._plan(is_coarse):
             before = problem.evaluations
-            found = self._along(chosen & self._is_open)
+            found = measure(line, self._noise)
             cost = problem.evaluations - before
             self._pursue(found)
             # Calls that find a wrong entry come out of the larger ration.
             spent = spent + cost if self.wrong else problem.evaluations
-            if spent + cost + 25 > CALLS_TO_PASS:
+            if spent + cost + 15 > CALLS_TO_PASS:
                 break
-            chosen = self._least_known(chosen)
-
         if is_coarse and (problem.x.size < MANY or self.wrong):
             self._search_in_groups()
+
+    def _plan(self, is_coarse: bool) -> Iterator[Line]:
+        """Directions, the most useful first, each chosen in the light of those before."""
+        claimed, chosen = self.problem.claimed, self._is_open.copy()
+        if self._goes_on(chosen):
+            yield self._line(chosen)
+        if is_coarse and self._goes_on(claimed != 0):
+            # Straight uphill the slope is steepest, and an error in its scale adds up.
+            yield self._line(np.where(self._is_open, claimed, 0), keep_signs=True)
+        while self._goes_on(chosen := self._least_known(chosen)):
+            yield self._line(chosen & self._is_open)
 
     def _search_in_groups(self) -> None:
         """A coarse f, as in float32, needs long steps, which are safer with fewer entries."""
@@ -138,8 +148,9 @@ class Survey:
         if not (self.wrong and problem.x.size >= MANY):  # Once is all that the ration allows.
             found = scrutinise(found)
         is_slight = abs(found.line.claimed - found.slope) < 1e-3 * np.abs(problem.claimed).max()
-        if found.is_wrong and is_slight and self._residue:
-            found = allow_for_solver(found, self._residue)
+        if found.is_wrong and is_slight:
+            residue = found.noise if found.noise > 100 * self._noise else self._residue
+            found = allow_for_solver(found, residue) if residue else found
         self.entries[index], self._is_open[index] = found, False
         if found.is_wrong:
             self.wrong.add(index)
@@ -149,16 +160,19 @@ class Survey:
     @cached_property
     def _residue(self) -> float:
         """What a solver leaves is smooth until its number of iterations changes, so look far."""
-        line = self._first.line
+        line = self.first.line
         return jumps(line, line.unit / 2, 5 * self._noise, points=65)
 
     def _along(self, weights: Array | Mask, *, keep_signs: bool = False) -> Measurement:
-        """Measure along a random direction, each entry of which is about its weight in size."""
+        return measure(self._line(weights, keep_signs=keep_signs), self._noise)
+
+    def _line(self, weights: Array | Mask, *, keep_signs: bool = False) -> Line:
+        """A random direction, each entry of which is about its weight in size."""
         indices: Indices = np.flatnonzero(weights)
         draw = self._rng.uniform(-0.5, 0.5, indices.size)
         draw += 0.75 if keep_signs else np.copysign(0.5, draw)
         direction = draw * (weights[indices] / float(np.abs(weights).max()))
-        return measure(Line(self.problem, indices, direction), self._noise)
+        return Line(self.problem, indices, direction)
 
     def _record(self, found: Measurement) -> None:
         at = found.line.indices

@@ -23,6 +23,8 @@ def judge(problem: Problem, seed: int) -> GradientReport:
     survey = Survey(problem, seed)
     found = [*survey.entries.values(), *survey.directions]
 
+    if survey.first.is_all_noise and not _obstacle(survey.first):
+        return _inconclusive(survey.first, _too_noisy(survey))
     astray = [m for m in survey.directions if m.is_wrong and m.excess > BEYOND_DOUBT]
     if survey.wrong or astray:
         spread = problem.randomness(repeats=8)  # Three equal draws may have been luck.
@@ -32,7 +34,7 @@ def judge(problem: Problem, seed: int) -> GradientReport:
             return _inconclusive(measurement, obstacle)
     is_constant = all(m.is_flat for m in found) and np.abs(problem.claimed).max() < TINY
     if not is_constant and not any(m.clarity() > CLEAR for m in found):
-        return _inconclusive(found[0], _too_noisy(survey, found[0]))
+        return _inconclusive(survey.first, _too_noisy(survey))
     return _success(survey, found)
 
 
@@ -40,12 +42,20 @@ def _success(survey: Survey, found: list[Measurement]) -> GradientReport:
     problem, size = survey.problem, survey.problem.x.size
     # The measured slope may itself be out by a tolerance, so only twice that is sure to show.
     resolution = 2 * float(survey.tolerances.max())
-    reason = "The gradient agrees with f" + (f" in all {size:,} entries." if size > 1 else ".")
-    reason += f" An error above {resolution:.1e} in any one would have shown"
-    largest = np.abs(problem.claimed).max()
-    reason += f"; the largest entry is {largest:.1e}." if size > 1 else f"; it is {largest:.1e}."
+    sizes = np.abs(problem.claimed)
     if size == 1:
-        reason = reason.replace(" in any one", "")
+        reason = (
+            f"The derivative, {problem.claimed[0]:.8g}, agrees with f. An error above "
+            f"{resolution:.1e} would have shown."
+        )
+    else:
+        reason = (
+            f"All {size:,} entries agree with f. An error above {resolution:.1e} in any one would "
+            f"have shown; the largest entry is {sizes.max():.1e}."
+        )
+    faint = np.count_nonzero((sizes > 0) & (sizes < 2 * survey.tolerances))
+    if faint and size > 1:
+        reason += f" Too small to be told from 0 by values of f: {faint:,} of them."
     vaguest = max(found, key=lambda m: m.tolerance)
     return GradientReport(Verdict.PASS, reason, problem.evaluations, resolution, _exhibit=vaguest)
 
@@ -102,11 +112,11 @@ def _obstacle(found: Measurement) -> str:
     return ""
 
 
-def _too_noisy(survey: Survey, found: Measurement) -> str:
+def _too_noisy(survey: Survey) -> str:
     return (
         f"Noise hides the slope: values of f, about {survey.problem.f0:.3g}, are good to only "
-        f"{found.noise:.1g}, so errors up to {2 * survey.tolerances.max():.1g} would not show. "
-        "Compute f in float64, without rounding or large constants, and tighten any solver in it."
+        f"{survey.first.noise:.1g}, and f changes by little more than that near x0. Compute f in "
+        "float64, without rounding or large constants, or check where it is steeper."
     )
 
 
