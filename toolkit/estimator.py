@@ -71,10 +71,10 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         try:
             result = training.fit(rows.T, Y, self.l2, feature_names=names.tolist())
         except training.SeparationError as error:
-            _warn(SeparationWarning, f"Fitting with l2 = 1/{m}, because {error}")
+            _warn(SeparationWarning, f"{error.cause}. Fitting with l2 = 1/{m}; set l2 to choose")
             result, self.separated_ = training.fit(rows.T, Y, 1 / m), True
         except training.CollinearityError as error:
-            _warn(CollinearityWarning, f"Leaving redundant features out, because {error}")
+            _warn(CollinearityWarning, f"{error.cause}. The redundant ones get a coefficient of 0")
             kept = np.delete(kept, error.redundant)
             result = training.fit(rows.T[kept], Y, feature_names=names[kept].tolist())
         self.coef_ = np.zeros((1, n))

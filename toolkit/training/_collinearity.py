@@ -78,8 +78,8 @@ def collinear(found: dict[int, list[int]], names: Names) -> CollinearityError:
     if constant:
         facts.insert(0, f"{words(constant)} {'is' if len(constant) == 1 else 'are'} constant")
     error = CollinearityError(
-        f"the coefficients are not unique: {'; '.join(facts)}. "
-        f"Drop {words(found)}, or fit with a penalty (l2 > 0)"
+        f"the coefficients are not unique: {'; '.join(facts)}",
+        f"Drop {words(found)}, or fit with a penalty (l2 > 0)",
     )
     error.columns = named(sorted(set(found).union(*found.values())), names)
     error.redundant = tuple(found)

@@ -8,7 +8,11 @@ MAX_NAMED = 12
 
 
 class NoFitError(ValueError):
-    """No fit was reached. The message gives the cause and the remedy."""
+    """No fit was reached. The message gives the `cause` and then the remedy."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause}. {remedy}" if remedy else cause)
+        self.cause, self.remedy = cause, remedy
 
 
 class SeparationError(NoFitError):

@@ -18,6 +18,7 @@ from ._scaling import standard_scaling
 from ._tall import subsample_size, tall_optimum
 from ._wide import wide_optimum
 
+SMALL = 3_000_000  # Below this much arithmetic in a step, no fast path repays its setting up.
 MAX_ORDER = 10_000  # Of the square matrix that each step factors: 800 MB, and a few copies of it.
 
 
@@ -106,15 +107,20 @@ def _optimum(problem: Problem) -> Optimum:
     try:
         if n >= m:
             return wide_optimum(problem)
-        if m >= 4 * (size := subsample_size(n, m)):
-            return tall_optimum(problem, size)
-        return plain_optimum(problem)
+        if not problem.l2 and not problem.profile.deviation.all():
+            problem.check_unique()
+        if m * (n + 10) ** 2 < SMALL:
+            return plain_optimum(problem)
+        return tall_optimum(problem, subsample_size(problem.samples))
     except CollinearityError as collinear:
         # If the classes are separated too, say that first: dropping features would not help.
         kept = np.delete(np.arange(n), collinear.redundant)
         try:
             _optimum(Problem(problem.samples.only(kept), names=named(kept, problem.names)))
         except SeparationError as separated:
-            separated.args = (f"{separated}. Besides, {collinear}",)
-            raise separated from None
+            both = SeparationError(
+                f"{separated.cause}. Besides, {collinear.cause}", separated.remedy
+            )
+            both.columns = separated.columns
+            raise both from None
         raise

@@ -16,7 +16,7 @@ from ._errors import DivergenceError
 from ._rates import loss_named, safe_rate
 from ._samples import Samples, Source
 from ._scaling import Scaling, standard_scaling
-from .descent import Epoch, Rate, decay, descend, shuffled_epoch
+from .descent import Epoch, Rate, decay, descend, shuffled_epoch, taper
 from .objective import Objective
 
 Start = str | tuple[ArrayLike, float]
@@ -59,7 +59,8 @@ def gradient_descent(
 
     X is (n features, m samples) and Y holds m labels; or X is a `Source`.
 
-    learning_rate   a number; "decay" for 4/(1 + epoch + step) + 0.01; None for a safe one, from L
+    learning_rate   a number; "decay" for 4/(1 + epoch + step) + 0.01; None for a safe one, from L,
+                    which mini-batch and stochastic descent taper to 0 over the run
     method          "batch", "minibatch" (`batch_size` samples a step) or "sgd" (one)
     loss            "cross-entropy", "mse" (on the sigmoid) or "linear" (Y may be any real numbers)
     start           "zeros", "ones", "random" or `(w, b)`
@@ -75,7 +76,7 @@ def gradient_descent(
     per_sample, l2 = loss_named(loss), valid.strength(l2)
     iterations, restarts = _count("iterations", iterations, 0), _count("restarts", restarts, 0)
     rng = np.random.default_rng(_count("seed", seed, 0))
-    if tolerance is not None and valid.scalar("tolerance", tolerance) < 0:
+    if (limit := 0.0 if tolerance is None else valid.scalar("tolerance", tolerance)) < 0:
         raise ValueError(f"tolerance is negative ({tolerance}); use a small positive number")
     samples = Samples.of(X, Y, binary=per_sample.binary)
     size = _batch_size(method, batch_size, samples.m)
@@ -83,6 +84,14 @@ def gradient_descent(
     objective = Objective(per_sample, samples.rescaled(scaling).cached(), l2)
     chosen = safe_rate(objective, size) if learning_rate is None else _checked_rate(learning_rate)
     rate: Rate = decay if chosen == "decay" else lambda epoch, step: chosen
+    tapered = learning_rate is None and size < samples.m
+    if tapered:
+        rate = taper(rate(0, 0), iterations, -(-samples.m // size))
+
+    def settled(epoch: int, change: float) -> bool:
+        """A change that is small only because the rate has tapered does not count."""
+        return abs(change) <= limit * (1 - epoch / iterations if tapered else 1)
+
     epoch = _epoch(objective, rate, size, rng)
 
     def run(start: Start) -> Descent:
@@ -91,7 +100,9 @@ def gradient_descent(
         if size == samples.m and chosen != "decay" and _wide_descent.suits(objective, iterations):
             wide = _wide_descent.WideDescent(objective, theta, rate(0, 0))
         steps = wide.steps() if wide else descend(objective.cost_and_gradient, theta, rate, epoch)
-        path, costs, converged = _follow(steps, iterations, tolerance, keep_path, on_step)
+        path, costs, converged = _follow(
+            steps, iterations, None if tolerance is None else settled, keep_path, on_step
+        )
         _check_divergence(objective, costs, chosen, size)
         path = wide.parameters(path) if wide else path
         path = scaling.original(path) if scaling else path
@@ -123,18 +134,17 @@ def _epoch(objective: Objective, rate: Rate, size: int, rng: "np.random.Generato
 def _follow(
     steps: Iterator[tuple[Array, float]],
     iterations: int,
-    tolerance: float | None,
+    settled: Callable[[int, float], bool] | None,
     keep_path: bool,
     on_step: Callable[[int, float], object] | None,
 ) -> tuple[Array, list[float], bool]:
     """Listen to a descent until it should stop: its path (or only its end), costs and verdict."""
-    path, costs, previous = [], [], math.inf
+    path, costs = [], []
     for i, (theta, cost) in enumerate(steps):
         costs.append(cost)
-        converged = tolerance is not None and abs(cost - previous) <= tolerance
+        converged = settled is not None and i > 0 and settled(i - 1, cost - costs[-2])
         if converged or i == iterations or not math.isfinite(cost):
             break
-        previous = cost
         if keep_path:
             path.append(theta)
         if on_step:
@@ -167,8 +177,8 @@ def _check_divergence(
         return
     outcome = "overflowed" if overflowed else f"rose from {costs[0]:.3g} to about {late:.3g}"
     error = DivergenceError(
-        f"the descent diverged: the cost {outcome} in {len(costs) - 1:,} iterations. "
-        f"Try a learning rate of {safe:.2g}, or standardize the features"
+        f"the descent diverged: the cost {outcome} in {len(costs) - 1:,} iterations",
+        f"Try a learning rate of {safe:.2g}, or standardize the features",
     )
     error.learning_rate, error.costs = safe, costs
     raise error

@@ -12,6 +12,7 @@ import numpy as np
 
 from logitproof.manual._validation import Array
 
+from ._samples import Samples
 from .objective import Objective, logits
 
 WELL_CONDITIONED = 1e-8  # The least eigenvalue, at unit diagonal, that leaves 8 correct digits.
@@ -43,17 +44,22 @@ def hessian_at(objective: Objective, theta: Array) -> Hessian:
     """The Hessian at θ, in the cheapest form that is accurate."""
     H = objective.hessian(theta)
     if not np.isfinite(H).all():
-        objective.samples.check_finite()
-        raise ValueError(
-            "a value in X is over 1e150 times the others of its feature, which overflows float64; "
-            "if it stands for a missing value, fill it in or drop that sample"
-        )
+        raise overflow(objective.samples)
     norms = np.sqrt(H.diagonal())
     norms[norms == 0] = 1.0
     if is_well_conditioned(H):
         return Hessian(norms, H / norms / norms[:, np.newaxis], True)
     _, singular, Vt = np.linalg.svd(triangular_factor(root_rows(objective, theta), len(H)) / norms)
     return Hessian(norms, Vt / np.maximum(singular, LEAST_SINGULAR_VALUE)[:, np.newaxis], False)
+
+
+def overflow(samples: Samples) -> ValueError:
+    """The error for a product of features that is not finite."""
+    samples.check_finite()
+    return ValueError(
+        "a value in X is over 1e150 times the others of its feature, which overflows float64; "
+        "if it stands for a missing value, fill it in or drop that sample"
+    )
 
 
 def is_well_conditioned(H: Array) -> bool:

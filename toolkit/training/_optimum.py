@@ -13,13 +13,14 @@ from logitproof.manual.cross_entropy import LOSS
 
 from ._collinearity import collinear, dependencies, design_factor
 from ._errors import Names, NoFitError
-from ._hessian import hessian_at
+from ._hessian import hessian_at, overflow
 from ._samples import Samples
 from ._scaling import PILOT, Profile, Scaling, profile, scattered
 from ._separation import check_combinations, check_single_features
 from .newton import Step, newton
 from .objective import Objective
 
+EXTREME = 1e13  # A logit made of two such terms is right to only three digits.
 MAX_STEPS = 1000  # In the loss's tail a step gains one unit of logit, and there are 700 to gain.
 SUSPICIOUS, PATIENCE = 8, 25  # Steps without proof of an optimum before each test for separation.
 
@@ -62,7 +63,7 @@ class Problem:
     @cached_property
     def pilot(self) -> tuple[Array, Array]:
         """A few samples from all over the data."""
-        return self.samples.take(scattered(self.samples.m, PILOT))
+        return self.samples.take(scattered(self.samples.m, min(PILOT, self.samples.chunk)))
 
     @cached_property
     def profile(self) -> Profile:
@@ -91,7 +92,11 @@ class Problem:
 
     @cached_property
     def _factor(self) -> Array:
-        return design_factor(self.objective.samples)
+        R = design_factor(self.objective.samples)
+        if not np.isfinite(R).all():
+            raise overflow(self.samples)
+        R[:, 1:] *= self.profile.deviation > 0  # What varies only by rounding is constant.
+        return R
 
     def check_unique(self) -> None:
         """Raise if any feature is constant or collinear with others."""
@@ -100,6 +105,19 @@ class Problem:
         rounding = 2 * eps * (1 + np.abs(self.scaling.center) / self.scaling.scale)
         if found := dependencies(self._factor, rounding):
             raise collinear(found, self.names)
+
+    def check_extremes(self) -> None:
+        """Raise if one sample is so far out, in two features, that their effects cannot cancel."""
+
+        def far(X: Array, _: Array, start: int) -> list[int]:
+            return [start + i for i in np.flatnonzero((np.abs(X) > EXTREME).sum(axis=0) > 1)[:1]]
+
+        for found in filter(None, self.objective.samples.map(far)):
+            raise ValueError(
+                f"sample {found[0]} (counting from 0) has values over {EXTREME:.0e} times the "
+                "usual in several features, which float64 cannot weigh against the other samples; "
+                "if they stand for missing values, fill them in or drop that sample"
+            )
 
     def check_overlap(self, theta: Array) -> None:
         """Raise if the classes are separated. θ is where Newton's method has got to."""
@@ -132,11 +150,14 @@ def plain_optimum(problem: Problem, start: Array | None = None, *, exists: bool 
     exists = exists or problem.l2 > 0
     objective = replace(problem.objective, samples=problem.objective.samples.cached())
     steps = newton(objective, problem.start() if start is None else start)
+    healthy = True
     for i, step in enumerate(islice(steps, MAX_STEPS)):
+        if healthy and not (healthy := step.hessian.well_conditioned):
+            problem.check_extremes()
         exists = exists or proves_overlap(step)
         if not exists:
             all_correct = step.cost * problem.samples.m < math.log(2)
-            if i == 0 and not step.hessian.well_conditioned:
+            if i == 0 and not healthy:
                 problem.check_unique()
             if i == PATIENCE or all_correct or step.converged:
                 problem.check_overlap(step.theta)
@@ -148,5 +169,6 @@ def plain_optimum(problem: Problem, start: Array | None = None, *, exists: bool 
         problem.on_step(step.cost)
     raise NoFitError(
         f"Newton's method did not settle in {MAX_STEPS:,} steps: the optimum is beyond float64's "
-        "precision. Look for extreme values in X, or fit with a larger penalty (l2)"
+        "precision",
+        "Look for extreme values in X, or fit with a larger penalty (l2)",
     )

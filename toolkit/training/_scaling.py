@@ -10,6 +10,7 @@ from logitproof.manual._validation import Array
 
 from ._samples import Rows, Samples
 
+ROUNDING = 8 * np.finfo(float).eps  # Values this close, like 0.1 + 0.2 and 0.3, count as the same.
 PILOT = 1024  # Samples enough to tell a feature's order of magnitude.
 
 
@@ -52,9 +53,10 @@ def standard_scaling(samples: Samples) -> Scaling:
         shift, size = samples.sum(offsets)
     if not np.isfinite(size).all():
         samples.check_finite()
-    rough = Scaling(first[:, 0] + shift, np.where(size > 0, size, 1.0))  # No square overflows.
+    varies = size > ROUNDING * np.abs(first[:, 0])
+    rough = Scaling(first[:, 0] + shift, np.where(varies, size, 1.0))  # No square overflows.
     (squares,) = samples.rescaled(rough).sum(lambda X, _: (np.einsum("ji,ji->j", X, X),))
-    return Scaling(rough.center, np.where(size > 0, size * np.sqrt(squares / samples.m), 1.0))
+    return Scaling(rough.center, np.where(varies, size * np.sqrt(squares / samples.m), 1.0))
 
 
 @dataclass(frozen=True)
@@ -90,14 +92,14 @@ def profile(samples: Samples, X: Array, Y: Array) -> Profile:
     ordered = np.array(X, order="C")
     ordered.sort()
     median = ordered[:, k // 2].copy()
-    distance = np.abs(ordered - median[:, np.newaxis])
+    distance = _distances(ordered, median)
     distance.sort()
     count = np.count_nonzero(distance, axis=1)
     deviation, share = distance[np.arange(n), k - 1 - count // 2], count / k
     positives, unseen = Y.mean(), np.flatnonzero(count == 0)
 
     def variety(X: Array, Y: Array) -> tuple[Array, Array, float]:
-        distance = np.abs(X[unseen] - median[unseen, np.newaxis])
+        distance = _distances(X[unseen], median[unseen])
         return distance.sum(axis=1), (distance > 0).sum(axis=1), Y.sum()
 
     if k < samples.m and (len(unseen) or positives in (0, 1)):
@@ -107,3 +109,9 @@ def profile(samples: Samples, X: Array, Y: Array) -> Profile:
         deviation[unseen], share[unseen] = total / np.maximum(count, 1), count / samples.m
         positives /= samples.m
     return Profile(median, deviation, share, float(positives))
+
+
+def _distances(X: Array, median: Array) -> Array:
+    distance: Array = np.abs(X - median[:, np.newaxis])
+    distance *= distance > ROUNDING * np.abs(median[:, np.newaxis])
+    return distance

@@ -26,8 +26,9 @@ def separated(columns: Sequence[int], names: Names, how: str = "") -> Separation
     by = f"{how}{listed(culprits)}" if culprits else "a combination of many features"
     error = SeparationError(
         f"the classes are separated by {by}: the cost keeps falling as the weights grow, "
-        "so there is no optimum. Fit with a penalty (l2 > 0)"
-        + (", or drop or merge what gives the label away" if culprits else "")
+        "so there is no optimum",
+        "Fit with a penalty (l2 > 0)"
+        + (", or drop or merge what gives the label away" if culprits else ""),
     )
     error.columns = culprits
     return error
@@ -114,8 +115,8 @@ def _direction(samples: Samples, X: Array, Y: Array, R: Array, used: np.ndarray)
         answer = linprog(-total, -A, np.zeros(len(A)), bounds=(-1, 1), options=tight)  # type: ignore[call-overload]
         if answer.x is None:
             raise NoFitError(
-                "the classes are so nearly separated that the test for it is inconclusive; "
-                "fit with a penalty (l2 > 0)"
+                "the classes are so nearly separated that the test for it is inconclusive",
+                "Fit with a penalty (l2 > 0)",
             )
         v = answer.x
         theta[np.append(-1, used)] = W @ v

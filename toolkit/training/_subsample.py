@@ -50,9 +50,12 @@ class Subsample(Objective):
 
 
 def subsample(problem: Problem, size: int) -> Subsample:
-    """The cost of about `size` samples, in the units of `problem.scaling`."""
+    """The cost of about `size` samples, in the units of `problem.scaling`. It may be them all."""
     samples, profile, scaling = problem.samples, problem.profile, problem.scaling
     n, m = samples.n, samples.m
+    if size >= m:
+        whole = problem.objective
+        return Subsample(LOSS, whole.samples.cached(), whole.l2, whole.units)
     rng = np.random.default_rng(0)
 
     # One random projection tells how unusual a sample is, for the price of reading it.
@@ -70,10 +73,11 @@ def subsample(problem: Problem, size: int) -> Subsample:
     def choose(X: Array, Y: Array, start: int) -> tuple[Array, Array]:
         score = importance(X, Y)
         keep = np.flatnonzero(~(score <= draws[start % PERIOD :][: len(Y)]))  # NaN is kept too.
-        return X[:, keep], (2 * Y[keep] - 1) / np.minimum(base * score[keep], 1)
+        weight = 1 / np.minimum(base * score[keep], 1)
+        return scaling.features(X[:, keep]), (2 * Y[keep] - 1) * weight
 
     X, Y = joined(list(samples.map(choose)))
     if not np.isfinite(X).all():
         samples.check_finite()
-    small = Samples.holding(scaling.features(X), Y * (len(Y) / m))
+    small = Samples.holding(X, Y * (len(Y) / m))
     return Subsample(WEIGHTED, small, problem.l2, scaling.scale / problem.penalty_scale)

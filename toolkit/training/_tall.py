@@ -16,9 +16,10 @@ from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
 from ._optimum import Optimum, Problem, plain_optimum, proves_overlap
+from ._samples import Samples
 from ._scaling import Scaling
 from ._subsample import Subsample, subsample
-from .newton import Step, newton, reach
+from .newton import FINAL_REACH, Step, newton, reach
 from .objective import Objective
 
 ACCURACY = 1e-6  # Of each coefficient, relative to itself.
@@ -28,19 +29,22 @@ STALE = 2.5  # Past this reach from where it was taken, a Hessian is taken afres
 FAR_FROM_ZERO = 1e4  # A feature this many spreads from 0 is centred before use, not after.
 
 
-def subsample_size(n: int, m: int) -> int:
-    """Larger costs more to solve, and smaller takes more passes to finish."""
-    return max(m // 40, 40 * n, 2000)
+def subsample_size(samples: Samples) -> int:
+    """Larger costs more to solve and to hold, and smaller takes more passes to finish."""
+    n, m = samples.n, samples.m
+    size = min(max(m // 40, 40 * n, 2000), 2 * samples.chunk)
+    return size if 10 * n <= size <= m / 2 else m
 
 
 def tall_optimum(problem: Problem, size: int) -> Optimum:
     """The optimum of all the data, by way of about `size` samples."""
-    small = subsample(problem, size)
-    near = _approach(small, problem.start())
+    theta, small = problem.start(), subsample(problem, size)
+    near = _approach(small, theta)
+    if not near.hessian.well_conditioned:
+        problem.check_extremes()
     if not (problem.l2 or proves_overlap(near)):
         problem.check_unique()
         problem.check_overlap(near.theta)
-    theta = problem.start()
     if near.reach < 0.5:
         theta, cost = _finish(problem, small, near)
         if cost is not None:
@@ -72,7 +76,9 @@ def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, floa
             near = _approach(replace(small, tilt=tilt), theta)
             step = near.theta + near.step - theta
             inverse = _InverseHessian(near.hessian.inverse_root())
-        elif _is_last(decrement, theta, inverse.root, problem.scaling):
+        elif _is_last(decrement, theta, inverse.root, problem.scaling) and (
+            reach(small, theta, step) <= FINAL_REACH  # An outlier's own logit must be still too.
+        ):
             return theta + step, cost - decrement / 2
         new_cost, new_gradient = cost_and_gradient(theta + step)
         if not new_cost <= cost * (1 + 1e-12):

@@ -23,6 +23,11 @@ def decay(epoch: int, step: Any) -> Any:
     return 4 / (1 + epoch + step) + 0.01
 
 
+def taper(first: float, epochs: int, steps_per_epoch: int) -> Rate:
+    """A straight line from `first` down to 0, so that the noise of small batches dies away."""
+    return lambda epoch, step: first * (1 - (epoch + step / steps_per_epoch) / max(epochs, 1))
+
+
 def descend(
     cost_and_gradient: Callable[[Array], tuple[float, Array]],
     theta: Array,
