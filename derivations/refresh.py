@@ -21,7 +21,7 @@ from . import CHAPTERS, FOLDER, PAGES, experiments, proofs
 from .experiments import cats
 from .experiments._canvas import svg_file
 
-CAPTION = r'<p align="right"><sub>(.*)</sub></p>'
+CAPTION = '<p align="right"><sub>{}</sub></p>'
 
 
 def refreshed(page: Path) -> str:
@@ -31,14 +31,16 @@ def refreshed(page: Path) -> str:
         raise ValueError("\n".join([f"{page.name} has equations that do not hold:", *faults]))
     steps = sum(len(display.steps) for page in proofs.chapters().values() for display in page)
     quoted = experiments.of(page).quoted() if page in CHAPTERS else {"steps": str(steps)}
-    captions = (f'<p align="right"><sub>{display.caption}</sub></p>' for display in displays)
+    captions = (CAPTION.format(display.caption) for display in displays)
     rewrites = {
         r'(<data value="(\w+)">).*?</data>': lambda m: f"{m[1]}{quoted[m[2]]}</data>",
         r"(?s)(<!-- begin (\w+) -->).*?(<!-- end -->)": lambda m: (
             f"{m[1]}\n\n{quoted[m[2]]}\n\n{m[3]}"
         ),
         r"(?s)(```python ([\w. ]+)\n).*?```": lambda m: f"{m[1]}{_source(m[2].split())}```",
-        rf"(```math\n[^`]*```)(\n\n{CAPTION})?": lambda m: f"{m[1]}\n\n{next(captions)}",
+        rf"(```math\n[^`]*```)(\n\n{CAPTION.format('.*')})?": lambda m: (
+            f"{m[1]}\n\n{next(captions)}"
+        ),
     }
     text = page.read_text(encoding="utf-8")
     for pattern, rewrite in rewrites.items():
@@ -47,11 +49,12 @@ def refreshed(page: Path) -> str:
 
 
 def _source(names: list[str]) -> str:
-    """The functions without their decorators and docstrings, under the name of each one's file."""
+    """The functions, less decorators, types and docstrings, under the name of each one's file."""
     parts, previous = [], None
     for name in names:
-        code = inspect.getsource(pkgutil.resolve_name(f"logitproof.{name}"))
-        code = re.sub(r'(?ms)\A.*?(?=^def )|^    """.*?"""\n', "", code)
+        function = pkgutil.resolve_name(f"logitproof.{name}")
+        head = f"def {function.__name__}({', '.join(inspect.signature(function).parameters)}):\n"
+        code = re.sub(r'(?s)\A.*?:\n(    """.*?"""\n)?', head, inspect.getsource(function))
         file = f"{name.rpartition('.')[0].replace('.', '/')}.py"
         is_new = file != previous and not file.startswith("derivations/")
         parts.append(f"# {file}\n" * is_new + code)

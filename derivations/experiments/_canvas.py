@@ -16,6 +16,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 
 from logitproof.manual._interface import Loss
 from logitproof.manual._validation import Array
+from logitproof.training import Descent
 
 from ._text import power_of_ten
 
@@ -72,7 +73,7 @@ def svg(draw: Draw) -> str:
     )
     text = re.sub(r'<g id="frame-(\d+)"', r'<g data-frame="\1"', text)
     text = re.sub(r'<g id="[^"]*"', "<g", text)
-    text = re.sub(r'(?<=[ "(])(-?\d+\.\d)\d+(?=[ "\n)])(?<!opacity: \d\.\d\d)', r"\1", text)
+    text = re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d+", r"\1", path[0]), text)
     text = re.sub(r"font-family: [^;\"]*", "font-family: system-ui, sans-serif", text)
     for name, (light, _) in PALETTE.items():
         text = text.replace(light, f"var(--{name})")
@@ -94,21 +95,21 @@ def label(ax: Axes, x: float, y: float, text: str, color: str, align: str = "lef
     ax.text(x, y, text, color=color, ha=align, va="center", weight="bold", size=8.5)
 
 
-def dots(
-    ax: Axes, x: Any, y: Any, color: str, marker: str = "o", size: float = 5, **more: Any
-) -> None:
-    ax.plot(x, y, marker, color=color, ms=size, mec=PAPER, mew=0.6, **more)
+def dots(ax: Axes, points: Any, color: str, marker: str = "o", size: float = 5) -> None:
+    """`points` is (x, y), where each may be an array."""
+    ax.plot(*points, marker, color=color, ms=size, mec=PAPER, mew=0.6, zorder=3)
 
 
-def star(ax: Axes, theta: Array, color: str = INK) -> None:
+def star(ax: Axes, w: Any, b: float, color: str = INK) -> None:
     """Mark a minimum."""
-    dots(ax, theta[0], theta[1], color, "*", 13, zorder=5)
+    ax.plot(w, b, "*", color=color, ms=13, mec=PAPER, mew=0.6, zorder=4)
 
 
-def trail(ax: Axes, path: Array, color: str, *, steps: bool = False, **more: Any) -> None:
+def trail(ax: Axes, run: Descent, color: str, *, steps: bool = False, **more: Any) -> None:
     """A descent in the (w, b) plane, from a dot at its start. `steps` marks every iterate."""
-    ax.plot(*path.T, "o-", color=color, lw=1.3, ms=2.4 if steps else 4.5, mew=0,
-            markevery=None if steps else [0], **more)  # fmt: skip
+    w, b = np.asarray(run.path).T
+    marks = {"ms": 2.4} if steps else {"ms": 4.5, "markevery": [0]}
+    ax.plot(w, b, "o-", color=color, lw=1.3, mew=0, **marks | more)
 
 
 def logarithmic(axis: Any, exponents: range) -> None:

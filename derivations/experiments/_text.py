@@ -15,9 +15,9 @@ def power_of_ten(exponent: int) -> str:
 
 
 def scientific(value: float, decimals: int = 1) -> str:
-    """Such as 2.2 × 10⁻¹⁶."""
+    """Such as 2.2 × 10⁻¹⁶, with spaces that do not break."""
     digits, exponent = f"{value:.{decimals}e}".split("e")
-    return f"{digits.replace('-', '−')} × {power_of_ten(int(exponent))}"
+    return f"{digits.replace('-', '−')}\u00a0×\u00a0{power_of_ten(int(exponent))}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], align: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from logitproof import manual
+from logitproof.manual._validation import Array
 from logitproof.training import Descent, gradient_descent, smoothness
 
 from ._canvas import BLUE, ORANGE, label
@@ -15,6 +16,11 @@ from ._text import fixed
 
 STORE = Path(__file__).with_suffix(".json")
 RATE, STEPS, DRAWN = 0.005, 2000, 400
+
+
+def as_columns(pictures: Array) -> Array:
+    """What `logitproof.load` does with pictures."""
+    return pictures.reshape(len(pictures), -1).T / 255
 
 
 def measure(folder: Path) -> dict[str, Any]:
@@ -34,7 +40,7 @@ def measure(folder: Path) -> dict[str, Any]:
         "n": f"{n:,}",
         "m": str(m),
         "shape": f"({n}, {m})",
-        "rank": str(np.linalg.matrix_rank(train.X)),
+        "rank": str(np.linalg.matrix_rank(train.X.T @ train.X)),
         "test": str(test.Y.size),
         "first": fixed(run.costs[0], 6),
         "last": fixed(run.costs[-100], 6),

@@ -12,7 +12,8 @@ from ._text import fixed
 _rng = np.random.default_rng(5)
 HOURS = _rng.uniform(0, 10, (1, 60))
 SLEEP = _rng.uniform(4, 10, (1, 60))
-PASSED = (_rng.random(60) < manual.predict_proba([1.3, 1.0], -13.5, [*HOURS, *SLEEP])) * 1.0
+_CHANCE = manual.predict_proba([1.3, 1.0], -13.5, [*HOURS, *SLEEP])
+PASSED = (_rng.random(60) < _CHANCE).astype(np.float64)
 
 _LINE = np.polynomial.Polynomial.fit(HOURS[0], PASSED, 1)
 
@@ -33,7 +34,7 @@ def line_or_curve(ax: Axes) -> None:
     ax.hlines([0, 1], 0, 10, RULE, lw=0.8)
     ax.plot(hours, _LINE(hours), color=ORANGE)
     ax.plot(hours, manual.predict_proba(best.w, best.b, [hours]), color=BLUE)
-    dots(ax, HOURS[0], PASSED, MUTED)
+    dots(ax, (HOURS[0], PASSED), MUTED)
     label(ax, 8.6, 1.16, "linear", ORANGE, "right")
     label(ax, 5.6, 0.8, "logistic", BLUE, "right")
     ax.set(title="A line leaves the range", xlabel="hours of study", ylabel="passed")
@@ -44,7 +45,7 @@ def sigmoid_and_step(ax: Axes) -> None:
     z = np.linspace(-7, 7, 100)
     ax.plot([-7, 0, 0, 7], [0, 0, 1, 1], color=ORANGE)
     ax.plot(z, manual.sigmoid(z), color=BLUE)
-    dots(ax, 0, 0.5, BLUE, size=6)
+    dots(ax, (0, 0.5), BLUE, size=6)
     label(ax, -0.4, 0.92, "step", ORANGE, "right")
     label(ax, 1.6, 0.72, "sigmoid σ(z)", BLUE)
     ax.set(title="The sigmoid is a smooth step", xlabel="logit z", ylabel="output")
@@ -63,8 +64,8 @@ def decision_boundary(ax: Axes) -> None:
     for z in odds[1:4]:
         top = (z - best.b - best.w[1] * 10.4) / best.w[0]
         ax.text(top, 10.5, f"{manual.sigmoid(z):.1f}", ha="center", size=8, color=MUTED)
-    dots(ax, *X[:, PASSED == 1], BLUE)
-    dots(ax, *X[:, PASSED == 0], ORANGE, "s", 4.5)
+    dots(ax, X[:, PASSED == 1], BLUE)
+    dots(ax, X[:, PASSED == 0], ORANGE, "s", 4.5)
     label(ax, 10.2, 10.7, "● passed", BLUE, "right")
     label(ax, 7.6, 10.7, "■ failed", ORANGE, "right")
     ax.set(title="The boundary, where a = 0.5", xlabel="hours of study", ylabel="hours of sleep")

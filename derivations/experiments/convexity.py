@@ -107,22 +107,22 @@ def two_slopes(ax: Axes) -> None:
 def surface_cross_entropy(ax: Axes) -> None:
     surface(ax, cross_entropy.LOSS, X, Y, W_RANGE, B_RANGE)
     for start in SIX_STARTS:
-        trail(ax, path := descent(*start, "cross-entropy").path, BLUE)
-    star(ax, path[-1], BLUE)
+        trail(ax, run := descent(*start, "cross-entropy"), BLUE)
+    star(ax, run.w, run.b, BLUE)
     ax.set(title="Cross-entropy: one valley")
 
 
 def _two_valleys(ax: Axes, title: str) -> None:
     surface(ax, mse.LOSS, X, Y, W_RANGE, B_RANGE)
-    star(ax, minima()[0], BLUE)
-    star(ax, minima()[1], ORANGE)
+    for (w, b), color in zip(minima(), (BLUE, ORANGE), strict=True):
+        star(ax, w, b, color)
     ax.set(title=title)
 
 
 def surface_mse(ax: Axes) -> None:
     _two_valleys(ax, "Squared error: a false one too")
     for start in SIX_STARTS:
-        trail(ax, descent(*start).path, OUTCOMES[_outcome(descent(*start))][1])
+        trail(ax, descent(*start), OUTCOMES[_outcome(descent(*start))][1])
 
 
 def basins(ax: Axes) -> None:
@@ -130,7 +130,7 @@ def basins(ax: Axes) -> None:
     starts = np.array(list(product(*GRID)))
     outcomes = np.array([_outcome(descent(*start)) for start in starts])
     for k, (_, color) in enumerate(OUTCOMES):
-        dots(ax, *starts[outcomes == k].T, color, "oDX"[k], (5, 4.2, 5.5)[k])
+        dots(ax, starts[outcomes == k].T, color, "oDX"[k], (5, 4.2, 5.5)[k])
 
 
 def start() -> Slider:
@@ -139,7 +139,7 @@ def start() -> Slider:
     def paths(ax: Axes) -> None:
         _two_valleys(ax, "The path")
         for k, run in enumerate(runs):
-            trail(ax, run.path, OUTCOMES[_outcome(run)][1], gid=frame(k))
+            trail(ax, run, OUTCOMES[_outcome(run)][1], gid=frame(k))
 
     def models(ax: Axes) -> None:
         line = np.linspace(-4, 13, 70)
@@ -148,7 +148,7 @@ def start() -> Slider:
             color = OUTCOMES[_outcome(run)][1]
             ax.plot(line, manual.predict_proba(run.w, run.b, [line]), color=color, gid=frame(k))
         for (x, y), count in Counter(zip(X[0], Y, strict=True)).items():
-            dots(ax, x, y, MUTED, size=6 * count**0.5)
+            dots(ax, (x, y), MUTED, size=6 * count**0.5)
         ax.set(title="The model that it ends with", xlabel="x", ylabel="probability a")
         ax.set(yticks=[0, 0.5, 1], xticks=[-1, 1, 12])
 

@@ -1,6 +1,5 @@
 """Chapter 5: learning rates, normalising and stochastic steps, on the students of chapter 1."""
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -9,138 +8,18 @@ from matplotlib.axes import Axes
 from logitproof import manual
 from logitproof.manual import cross_entropy
 from logitproof.manual._validation import Array
-from logitproof.training import Descent, Fit, fit, gradient_descent, smoothness
+from logitproof.training import Descent, fit, gradient_descent, smoothness
 
 from . import cats
 from ._canvas import BLUE, GREEN, MUTED, ORANGE, label, logarithmic, star, surface, trail
 from ._slider import Control, Slider, frame
 from ._text import fixed, scientific, table
-from .classifier import HOURS, PASSED
+from .classifier import HOURS, PASSED, SLEEP
 
-NORMALISED = (HOURS - HOURS.mean()) / HOURS.std()
-START = ([5.5], 1.5)
-RATES = {"too small": (0.05, GREEN), "1/L": (1.0, BLUE), "too large": (8.0, ORANGE)}  # Times 1/L.
+NORMALISED: Array = (HOURS - float(HOURS.mean())) / float(HOURS.std())
+RESTED: Array = (SLEEP - 7) / 3  # A weak predictor: a stays near 1/2, so 2/L is nearly sharp.
 
-
-def descend(X: Array, Y: Array, learning_rate: float, iterations: int) -> tuple[Array, float]:
-    """Batch descent with nothing added."""
-    w, b = np.zeros(len(X)), 0.0
-    for _ in range(iterations):
-        dw, db = manual.gradient(w, b, X, Y)
-        w = w - learning_rate * dw
-        b = b - learning_rate * db
-    return w, b
-
-
-@functools.cache
-def _best(*, raw: bool = False) -> Fit:
-    return fit(HOURS if raw else NORMALISED, PASSED)
-
-
-def _run(X: Array, rate: float, steps: int, start: Any = START, **more: Any) -> Descent:
-    """A descent at `rate` times 1/L."""
-    rate /= smoothness(X)
-    return gradient_descent(X, PASSED, rate, steps, start=start, keep_path=True, **more)
-
-
-def quoted() -> dict[str, str]:
-    return {"regression": _regression(), "newton": _newton(), **_valleys(), **cats.quoted()}
-
-
-def _regression() -> str:
-    run = gradient_descent([[1, 2, 3]], [1, 2, 2], 0.1, 501, loss="linear", keep_path=True)
-    steps = (0, 1, 2, 10, 100, 500)
-    rows = [[k, *(fixed(value, 4) for value in (*run.path[k], run.costs[k]))] for k in steps]
-    return table(["Step", "w", "b", "Cost"], rows, ">>>>")
-
-
-def _newton() -> str:
-    costs, least = _best(raw=True).costs, _best(raw=True).cost
-    rows = [
-        [k, fixed(J, 10), scientific(J - least)] for k, J in enumerate(costs) if J - least > 1e-13
-    ]
-    return table(["Step", "Cost", "Above the least by"], rows, ">>>")
-
-
-def _valleys() -> dict[str, str]:
-    numbers = {}
-    for name, X, best in ("raw", HOURS, _best(raw=True)), ("normal", NORMALISED, _best()):
-        low, high = np.linalg.eigvalsh(manual.hessian(best.w, best.b, X, PASSED))
-        numbers[f"ratio_{name}"] = fixed(high / low, 0 if name == "raw" else 1)
-        numbers[f"steps_{name}"] = fixed(
-            np.argmax(_run(X, 1, 5000, "zeros").costs < best.cost + 1e-3), 0
-        )
-    return numbers
-
-
-def _bowl(ax: Axes, title: str) -> None:
-    surface(ax, cross_entropy.LOSS, NORMALISED, PASSED, (1.5, 7), (-3.8, 3.8))
-    star(ax, np.append(_best().w, _best().b))
-    ax.set(title=title)
-
-
-def _cost_axes(ax: Axes) -> None:
-    ax.axhline(_best().cost, color=MUTED, lw=0.8, ls=":")
-    ax.set(title="The cost at each step", xlabel="step", ylabel="cost", ylim=(0.3, 1.0))
-
-
-def rates_paths(ax: Axes) -> None:
-    _bowl(ax, "30 steps at three rates")
-    for rate, color in reversed(RATES.values()):
-        trail(ax, _run(NORMALISED, rate, 30).path, color, steps=True)
-
-
-def rates_costs(ax: Axes) -> None:
-    _cost_axes(ax)
-    for k, (name, (rate, color)) in enumerate(RATES.items()):
-        ax.plot(_run(NORMALISED, rate, 31).costs, color=color, lw=1.5)
-        label(
-            ax, 30, 0.98 - 0.055 * k, name if rate == 1 else f"{name}, {rate:g}/L", color, "right"
-        )
-
-
-def rate() -> Slider:
-    rates = [0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8]
-    runs = [_run(NORMALISED, rate, 31) for rate in rates]
-    colors = [BLUE if rate <= 2 else ORANGE for rate in rates]
-
-    def paths(ax: Axes) -> None:
-        _bowl(ax, "The path")
-        for k, run in enumerate(runs):
-            trail(ax, run.path[:-1], colors[k], steps=True, gid=frame(k))
-
-    def costs(ax: Axes) -> None:
-        _cost_axes(ax)
-        for k, run in enumerate(runs):
-            ax.plot(run.costs, "o-", color=colors[k], lw=1.3, ms=2.4, mew=0, gid=frame(k))
-
-    return Slider(
-        "Choose the learning rate",
-        [Control("rate α", [f"{rate:g}/L" for rate in rates], rates.index(1))],
-        [paths, costs],
-        [
-            f"The cost rose on {np.sum(np.diff(run.costs) > 1e-12)} of the 30 steps and ended at "
-            f"{run.costs[-1]:.4f}. The least is {_best().cost:.4f}."
-            for run in runs
-        ],
-    )
-
-
-def zig_zag(ax: Axes) -> None:
-    best = _best(raw=True)
-    surface(ax, cross_entropy.LOSS, HOURS, PASSED, (-0.3, 1.3), (-5.2, 0.6))
-    trail(ax, _run(HOURS, 3.5, 30, "zeros").path, ORANGE, steps=True)
-    star(ax, np.append(best.w, best.b))
-    ax.set(title="Raw hours: 30 steps at 3.5/L")
-
-
-def normalised(ax: Axes) -> None:
-    surface(ax, cross_entropy.LOSS, NORMALISED, PASSED, (-0.5, 4.5), (-2.2, 2))
-    trail(ax, _run(NORMALISED, 1, 30, "zeros").path, BLUE, steps=True)
-    star(ax, np.append(_best().w, _best().b))
-    ax.set(title="Normalised: 30 steps at 1/L")
-
-
+RATES = {"too large": (2.6, ORANGE), "safe": (1.0, BLUE), "too small": (0.05, GREEN)}  # Times 1/L.
 METHODS = {
     "batch": ("batch", BLUE),
     "minibatch": ("mini-batch of 10", GREEN),
@@ -148,21 +27,137 @@ METHODS = {
 }
 
 
+def descend(X: Array, Y: Array, rate: float, steps: int) -> tuple[Array, float]:
+    """Batch descent with nothing added."""
+    w, b = np.zeros(len(X)), 0.0
+    for _ in range(steps):
+        dw, db = manual.gradient(w, b, X, Y)
+        w = w - rate * dw
+        b = b - rate * db
+    return w, b
+
+
+def _run(X: Array, rate: float, steps: int, **more: Any) -> Descent:
+    """A descent at `rate` times 1/L."""
+    return gradient_descent(X, PASSED, rate / smoothness(X), steps, keep_path=True, **more)
+
+
+def _map(ax: Axes, X: Array, w: tuple[float, float], b: tuple[float, float], title: str) -> None:
+    surface(ax, cross_entropy.LOSS, X, PASSED, w, b)
+    best = fit(X, PASSED)
+    star(ax, best.w, best.b)
+    ax.set(title=title)
+
+
+def quoted() -> dict[str, str]:
+    return {"regression": _regression(), "newton": _newton(), **_valleys(), **cats.quoted()}
+
+
+def _regression() -> str:
+    rows = []
+    for steps in (0, 1, 2, 10, 100, 500):
+        run = gradient_descent([[1, 2, 3]], [1, 2, 2], 0.1, steps, loss="linear")
+        rows.append([steps, *(fixed(value, 4) for value in (*run.w, run.b, run.cost))])
+    return table(["Step", "w", "b", "Cost"], rows, ">>>>")
+
+
+def _newton() -> str:
+    best = fit(HOURS, PASSED)
+    costs = best.costs[best.costs > best.cost + 1e-12]  # Closer than that, the gap is rounding.
+    rows = [[k, fixed(J, 10), scientific(J - best.cost)] for k, J in enumerate(costs)]
+    return table(["Step", "Cost", "Above the least by"], rows, ">>>")
+
+
+def _valleys() -> dict[str, str]:
+    numbers = {}
+    for name, X, decimals in ("raw", HOURS, 0), ("normal", NORMALISED, 1):
+        best = fit(X, PASSED)
+        low, high = np.linalg.eigvalsh(manual.hessian(best.w, best.b, X, PASSED))
+        numbers[f"ratio_{name}"] = fixed(high / low, decimals)
+        numbers[f"steps_{name}"] = f"{np.sum(_run(X, 1, 2000).costs > best.cost + 1e-3):,}"
+    return numbers
+
+
+def _at_rate(rate: float) -> Descent:
+    return _run(RESTED, rate, 20, start=([-2.0], 2.6))
+
+
+def _rate_map(ax: Axes, title: str) -> None:
+    _map(ax, RESTED, (-2.5, 3), (-3.4, 3.4), title)
+
+
+def _rate_costs(ax: Axes) -> None:
+    ax.axhline(fit(RESTED, PASSED).cost, color=MUTED, lw=0.8, ls=":")
+    ax.set(title="The cost at each step", xlabel="step", ylabel="cost")
+    ax.set(ylim=(0.6, 1.9), xticks=range(0, 21, 5))
+
+
+def _costs(ax: Axes, run: Descent, color: str, **more: Any) -> None:
+    ax.plot([*run.costs, run.cost], "o-", color=color, lw=1.3, ms=2.4, mew=0, **more)
+
+
+def rates_paths(ax: Axes) -> None:
+    _rate_map(ax, "20 steps at three rates")
+    for rate, color in RATES.values():
+        trail(ax, _at_rate(rate), color, steps=True)
+
+
+def rates_costs(ax: Axes) -> None:
+    _rate_costs(ax)
+    for k, (name, (rate, color)) in enumerate(RATES.items()):
+        _costs(ax, _at_rate(rate), color)
+        label(ax, 20, 1.85 - 0.1 * k, f"{name}, {rate:g}/L", color, "right")
+
+
+def rate() -> Slider:
+    rates = [0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.25, 1.5, 1.75, 2, 2.2, 2.4, 2.6, 3, 3.5]
+    runs = [(_at_rate(rate), BLUE if rate <= 2 else ORANGE) for rate in rates]
+    least = fit(RESTED, PASSED).cost
+
+    def paths(ax: Axes) -> None:
+        _rate_map(ax, "The path")
+        for k, (run, color) in enumerate(runs):
+            trail(ax, run, color, steps=True, gid=frame(k))
+
+    def costs(ax: Axes) -> None:
+        _rate_costs(ax)
+        for k, (run, color) in enumerate(runs):
+            _costs(ax, run, color, gid=frame(k))
+
+    def caption(run: Descent) -> str:
+        rises = np.sum(np.diff([*run.costs, run.cost]) > 1e-12)
+        gap = run.cost - least
+        return f"The cost rose on {rises} of the 20 steps, and ended {gap:z.4f} above the least."
+
+    control = Control("rate α", [f"{rate:g}/L" for rate in rates], rates.index(1))
+    return Slider(
+        "Choose the learning rate", [control], [paths, costs], [caption(run) for run, _ in runs]
+    )
+
+
+def zig_zag(ax: Axes) -> None:
+    _map(ax, HOURS, (-0.3, 1.3), (-5.2, 0.6), "Raw hours: 30 steps at 3.5/L")
+    trail(ax, _run(HOURS, 3.5, 30), ORANGE, steps=True)
+
+
+def normalised(ax: Axes) -> None:
+    _map(ax, NORMALISED, (-0.5, 4.5), (-2.2, 2), "Normalised: 30 steps at 1/L")
+    trail(ax, _run(NORMALISED, 1, 30), BLUE, steps=True)
+
+
 def _stochastic(method: str) -> Descent:
-    return _run(NORMALISED, 0.1, 40, ([0.8], 1.6), method=method, batch_size=10)
+    return _run(NORMALISED, 0.1, 40, start=([0.8], 1.6), method=method, batch_size=10)
 
 
 def stochastic_paths(ax: Axes) -> None:
-    surface(ax, cross_entropy.LOSS, NORMALISED, PASSED, (0.5, 3.8), (-1, 1.9))
+    _map(ax, NORMALISED, (0.5, 3.8), (-1, 1.9), "40 epochs at one rate")
     for method, (_, color) in reversed(METHODS.items()):
-        trail(ax, _stochastic(method).path, color, steps=True)
-    star(ax, np.append(_best().w, _best().b))
-    ax.set(title="40 epochs at one rate")
+        trail(ax, _stochastic(method), color, steps=True)
 
 
 def stochastic_costs(ax: Axes) -> None:
     for k, (method, (name, color)) in enumerate(METHODS.items()):
-        ax.plot(_stochastic(method).costs - _best().cost, color=color, lw=1.5)
+        ax.plot(_stochastic(method).costs - fit(NORMALISED, PASSED).cost, color=color, lw=1.5)
         label(ax, 0, 1e-4 / 2.4**k, name, color)
     logarithmic(ax.yaxis, range(-5, 1))
     ax.set(title="Fast at first, noisy at the end", xlabel="epoch", ylabel="cost above the least")

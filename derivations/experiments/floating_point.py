@@ -31,11 +31,11 @@ def quoted() -> dict[str, str]:
         sample = [1.0], 0.0, [[z]], [y]
         textbook, stable = manual.textbook.propagate(*sample)[0], manual.cost(*sample)
         rows.append([z, y, _shown(textbook), _shown(stable)])
-    z = np.arange(30, 40, 0.001)
+    logits = np.arange(30, 40, 0.001)
     bound, gradient = bounds.gradient(EXAMPLE)[0], EXAMPLE.apply(manual.gradient)[0]
     return {
         "eps": scientific(bounds.EPS),
-        "saturation": fixed(z[np.argmax(1 + np.exp(-z) == 1)], 2),
+        "saturation": fixed(logits[np.argmax(1 + np.exp(-logits) == 1)], 2),
         "failures": table(["z", "y", "Textbook loss", "True loss"], rows, ">>>>"),
         "overflow": fixed(np.log(np.finfo(np.float64).max), 2),
         "cap": fixed(cross_entropy.SATURATED, 0),

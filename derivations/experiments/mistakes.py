@@ -1,4 +1,4 @@
-"""Chapter 8: two loops gone wrong, and every known mistake put through five checks."""
+"""Chapter 8: three loops gone wrong, and every known mistake put through five checks."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice, product
@@ -19,6 +19,14 @@ CASE = Case(
     [0.5, -1], 0.25, [[1, 2, -1, 0.5, -2], [0.5, -1, 2, 1.5, -0.5]], [1, 0, 0, 1, 1], l2=0.5
 )
 EPOCHS, CUT_OFF = 400, 100_000
+
+
+def gradient_from_empty(dZ: Array, X: Array) -> Array:
+    n, m = len(X), len(dZ)
+    dw = np.empty(n)  # Should be np.zeros(n).
+    for i in range(m):
+        dw += dZ[i] * X[:, i]
+    return dw / m
 
 
 def steps_with_rising_limit(limit: int) -> Iterator[int]:
@@ -109,7 +117,8 @@ def _catalogue() -> str:
             for mistake in MISTAKES
             if mistake.fault == fault
         ]
-        sections.append("\n\n".join([f"### `{fault}`", *entries]))
+        summary = f"<details><summary><code>{fault}</code> ({len(entries)})</summary>"
+        sections.append("\n\n".join([summary, *entries, "</details>"]))
     return "\n\n".join(sections)
 
 

@@ -2,7 +2,7 @@
 
 Every formula of the chapters is a rational function of its unknowns, of exponentials and of
 logarithms. Give those last two names, clear the denominators, and it is zero when a polynomial is.
-`sympy.simplify` would find the same, in minutes where this takes a second.
+Unlike `sympy.simplify`, that involves no search, and so is quick enough to run in every `verify`.
 """
 
 import functools
@@ -78,11 +78,13 @@ def _is_zero(e: Expr) -> bool:
         if e in unknown:
             return unknown[e], Counter()
         if e.is_Rational:
-            return ring(e), Counter()
+            return ring(e.p), Counter([ring(e.q)] * (e.q > 1))
         if e.is_Pow:
             (top, bottom), power = fraction(e.base), abs(int(e.exp))
             if e.exp < 0:
-                top, bottom = times(ring.one / top.LC, bottom), Counter([top.monic()])
+                if not top:
+                    raise ValueError("this divides by zero")
+                top, bottom = times(ring.one, bottom), Counter([top])
             return top**power, Counter({factor: k * power for factor, k in bottom.items()})
         tops, bottoms = zip(*map(fraction, e.args), strict=True)
         if e.is_Mul:
@@ -95,7 +97,7 @@ def _is_zero(e: Expr) -> bool:
 
 @functools.cache
 def _ring(size: int) -> Any:
-    return sympy.ring(f"u:{size}", sympy.QQ)
+    return sympy.ring(f"u:{size}", sympy.ZZ)
 
 
 @functools.cache

@@ -140,7 +140,7 @@ class _Reader:
             lines.append(line := Line(left, right, " ".join(notes).strip()))
             try:
                 self._line(line)
-            except (ValueError, LookupError, TypeError, ZeroDivisionError) as error:
+            except (ValueError, LookupError, TypeError) as error:
                 line.fault = str(error)
         return Display(lines)
 

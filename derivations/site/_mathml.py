@@ -13,10 +13,12 @@ _TIGHT = '<mo lspace="0" rspace="0" stretchy="false">'
 _SPACING = {
     r"<mo>log</mo>|<mi>log</mi>": '<mo lspace="0.14em" rspace="0.14em">log</mo>',
     r"<m[io]>:</m[io]><mo>=</mo>": "<mo>:=</mo>",
+    r"<msup>(<mi>.</mi><mi>[′″‴]</mi>)</msup>": r"<mrow>\1</mrow>",  # A prime is raised already.
     r"<mo>∞</mo>": "<mi>∞</mi>",
     r'<mn mathvariant="bold">1</mn>': "<mn>𝟏</mn>",
     r"([=(→,]</mo>)<mo>−": rf"\1{_TIGHT}−",
-    r"<mo>([⊤∇∂‖|/→])": rf"{_TIGHT}\1",
+    r"<mo>⊤": '<mo lspace="0.12em" rspace="0">⊤',
+    r"<mo>([∇∂‖|/→])": rf"{_TIGHT}\1",
     r"(<mi>[ijk]</mi>)<mo>=(?=</mo><mn>1</mn></mrow>)": rf"\1{_TIGHT}=",
     r"(</mfrac>(?:</mstyle>)?)(?=<m(?:i|su|over|frac|style|row))": r'\1<mspace width="0.14em"/>',
 }
@@ -24,8 +26,8 @@ _SPACING = {
 
 def inline(latex: str, display: str = "inline") -> Markup:
     """One formula."""
-    latex = latex.replace(r"\lim_", r"\lim\limits_")
-    latex = re.sub(r"\\mathrm\{(diag|Im|i)\}", r"\\text{\1}\\,", latex)
+    latex = latex.replace(r"\lim_", r"\lim\limits_").replace(r"\mathrm{i}", r"\text{i}")
+    latex = re.sub(r"\\mathrm\{(diag|Im)\}", r"\\text{\1}\\,", latex)
     mathml = convert(latex, display=display)
     mathml = re.sub(r"&#x(?!0003C|00026)(\w+);", lambda match: chr(int(match[1], 16)), mathml)
     for plain, spaced in _SPACING.items():

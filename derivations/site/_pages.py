@@ -54,9 +54,10 @@ class _Renderer(RendererHTML):
         return str(_parts.figure(draw, tokens[idx].content))
 
     def html_block(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
-        """A slider. The other blocks are comments, and captions that `fence` has already given."""
-        match = re.match(r"<!-- slider (\w+) -->", tokens[idx].content)
-        return str(_parts.slider(experiments.sliders()[match[1]]())) if match else ""
+        html: str = tokens[idx].content
+        if match := re.match(r"<!-- slider (\w+) -->", html):
+            return str(_parts.slider(experiments.sliders()[match[1]]()))
+        return "" if "<sub>" in html else html  # `fence` has put marks in place of the captions.
 
     def text(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
         """Chinese is marked as such, or a browser may set it in a Japanese font."""
@@ -76,14 +77,20 @@ class _Renderer(RendererHTML):
 
 _markdown = MarkdownIt("commonmark", {"typographer": True}, renderer_cls=_Renderer)
 _markdown.enable(["table", "smartquotes"])
-_markdown.use(anchors_plugin, min_level=2, max_level=3)
+_markdown.use(anchors_plugin, min_level=2, max_level=2)
 _markdown.use(dollarmath_plugin, renderer=lambda latex, _: _mathml.inline(latex.strip("`")))
+
+
+def _keep_together(match: re.Match[str]) -> str:
+    """Browsers would let a comma wrap away from the formula before it."""
+    return f'<span class="together">{match[0]}</span>' if match[2] else match[0]
 
 
 def render(page: Path) -> str:
     """The whole HTML document for one page."""
     text = re.sub(r"(?m)^Next: .*$", "", page.read_text(encoding="utf-8"))  # The site has its own.
     body = _markdown.render(text, {"displays": iter(proofs.chapters().get(page.name, []))})
+    body = re.sub(r'(<span class="math inline">.*?</span>)([,.:;]?)', _keep_together, body)
     body = re.sub(r'<p>(?=<span class="figure")', '<p class="figures">', body)
     return _templates.get_template("page.html.jinja").render(
         pages=[(file_name(page), _title(page)) for page in PAGES],

@@ -3,10 +3,11 @@
 import re
 from xml.etree import ElementTree
 
+import h5py
 import numpy as np
 import pytest
 
-from logitproof import gradient_descent, manual
+from logitproof import gradient_descent, load, manual
 from logitproof.derivations import CHAPTERS, FOLDER, PAGES, experiments, proofs, refresh
 from logitproof.derivations.experiments import cats, chain_rule, convexity, descent, mistakes
 from logitproof.testing import assert_within, bounds
@@ -44,6 +45,16 @@ def test_the_stored_results_on_the_cats_are_current(public_data):
     measured, stored = cats.measure(public_data), cats.stored()
     assert measured["numbers"] == stored["numbers"], f"{STALE} {public_data}"
     assert_within(measured["costs"], stored["costs"], 1.01e-4)  # Both are rounded to 4 decimals.
+
+
+def test_pictures_become_columns_as_the_chapter_says(public_data):
+    with h5py.File(file := public_data / "test_catvnoncat.h5") as pictures:
+        assert np.array_equal(cats.as_columns(pictures["test_set_x"][:]), load(file).X)
+
+
+def test_the_sum_into_empty_memory_inherits_what_was_there(monkeypatch):
+    monkeypatch.setattr(np, "empty", lambda n: np.full(n, 6.0))
+    assert mistakes.gradient_from_empty(np.zeros(3), np.ones((2, 3))).tolist() == [2, 2]
 
 
 def test_every_figure_is_drawn_committed_and_shown():

@@ -126,12 +126,12 @@ def test_the_committed_figures_have_the_labels_of_those_drawn_now(site):
 
 @each_page
 def test_nothing_overflows_a_phone(visit, name):
-    too_wide = visit(name).evaluate(
-        """[...document.querySelectorAll("html, .lines, .table")]
-            .filter(box => box.scrollWidth > box.clientWidth + 1)
-            .map(box => box.textContent.replace(/\\s/g, "").slice(0, 40))"""
-    )
-    assert too_wide == []
+    page = visit(name)
+    page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    # Equations and tables scroll by themselves, which a wide font may need, but only a little.
+    widths = page.eval_on_selector_all(".lines, .table", "all => all.map(box => box.scrollWidth)")
+    assert max(widths) < 1.2 * 375
 
 
 @pytest.mark.parametrize(

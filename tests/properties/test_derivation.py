@@ -28,7 +28,7 @@ def test_chapters_derive_the_numerics():
     _assert_proven("06", "07", "08")
 
 
-@claim(case=cases(max_features=2, max_samples=3), effort=0.1)
+@claim(case=cases(max_features=2, max_samples=3), effort=0.2)
 def test_final_formulas_equal_the_code(case):
     """The chapters' final formulas, lambdified, equal the hand code and JAX's"""
     penalised = _two_by_three(case)
