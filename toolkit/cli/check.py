@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..sourcecheck import Report, check_files, find_files
-from ..sourcecheck._conventions import GROUPS
+from ..sourcecheck._expect import CHOICES
 from ..sourcecheck._files import MEMORY, SUFFIXES, TIMEOUT
 from ._output import print_json, print_table, printable, progress, spreadsheet_text
 
@@ -31,12 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--cost", metavar="NAME", help="the function or method that is the cost")
     add("--gradient", metavar="NAME", help="the function or method that is the gradient")
-    choices = "; ".join(" or ".join(group) for group in GROUPS)
     add(
         "--expect",
         metavar="WORDS",
         default="",
-        help=f"pin a convention, as in mean,descent: {choices}",
+        help=f"pin a convention, as in mean,descent: {CHOICES}",
     )
     add("--details", action="store_true", help="print each file's message, as well as the table")
     add("--csv", metavar="FILE", type=Path, help="also write the results for a gradebook")

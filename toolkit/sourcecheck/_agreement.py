@@ -1,279 +1,178 @@
 """A cost and a gradient that are each right in some convention must be right in the same one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from ._conventions import GROUPS, PENALTIES, Convention, Penalty
-from ._audits import has_unusual_penalty
+from ._conventions import Penalty
 from ._findings import Finding
 from ._layouts import BATCHES
-from ._names import LIKELIHOOD, Role, suggests
+from ._names import COST, LIKELIHOOD, Role, suggests
 from ._reading import Reading
-from ._unlisted import BIAS, FACTOR, KNOWN, PENALTY, SHAPES
+from ._unlisted import BIAS, KNOWN, PENALTY, SHAPES
 
 
-def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
-    """Findings among right readings. Each gradient needs a cost, if there are any, that it fits."""
-    outer = [r for r in readings if not _is_wrapped(r, readings, same_sign=True)]
-    costs = [r for r in outer if r.kind == "cost"]
-    gradients = [r for r in outer if r.kind == "gradient"]
-    own = [
-        g for g in gradients if not (g.inner and any(g.subject.calls(h.subject) for h in gradients))
-    ]
-    for gradient in own:
-        # An update may supply the 1/m, the sign or the penalty that its gradient leaves out.
-        forms = [gradient] + [
-            g
-            for g in gradients
-            if g.inner and (g.subject.calls(gradient.subject) or g.subject is gradient.subject)
-        ]
-        partners = _partners(gradient, costs)
-        clashes = [_clash(cost, form, forms, gradients) for cost in partners for form in forms]
-        if clashes and all(clashes):
-            yield next(filter(None, clashes))
-        elif not any(cost.convention.penalty for cost in partners) and has_unusual_penalty(
-            gradient
-        ):
-            yield _unusual(gradient)
-        yield from _bias(gradient, outer)
-    for cost in (cost for cost in costs if cost.convention.penalty and not cost.inner):
-        partners = [g for g in gradients if g.takes_l2]
-        clashes = [_clash(cost, g, partners, gradients) for g in partners]
-        if clashes and all(clashes):
-            yield next(filter(None, clashes))
-        elif not partners and has_unusual_penalty(cost):
-            yield _unusual(cost)
-
-
-def _is_wrapped(reading: Reading, readings: Sequence[Reading], *, same_sign: bool) -> bool:
-    """Whether it only serves another function of its kind, as a sum serves a mean."""
+def serves_another(
+    reading: Reading, readings: Sequence[Reading], *, any_sign: bool = False
+) -> bool:
+    """Whether a function is only a part of another of its kind, as a sum is of a mean."""
     return any(
         other.kind == reading.kind
         and other.subject.calls(reading.subject)
         and not other.inner
-        and (other.convention.sign == reading.convention.sign or not same_sign)
+        and (any_sign or other.convention.sign == reading.convention.sign)
         and (reading.convention.penalty or not other.convention.penalty)
         for other in readings
     )
 
 
+def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
+    """Findings among right readings. Each gradient must fit a cost, and each penalty a gradient."""
+    outer = [r for r in readings if not serves_another(r, readings)]
+    costs = [r for r in outer if r.kind == "cost"]
+    gradients = [r for r in outer if r.kind == "gradient"]
+    for gradient in gradients:
+        subject = gradient.subject
+        if gradient.inner and any(subject.calls(other.subject) for other in gradients):
+            continue
+        # An update may supply the 1/m, the sign or the penalty that its gradient leaves out.
+        uses = [
+            g for g in gradients if g.inner and (g.subject is subject or g.subject.calls(subject))
+        ]
+        partners = _partners(gradient, costs)
+        pairs = [Pair(cost, form, uses, outer) for cost in partners for form in [gradient, *uses]]
+        yield from _unless_one_fits(gradient, pairs)
+        yield from _separate_bias(gradient, outer)
+    for cost in (cost for cost in costs if cost.convention.penalty and not cost.inner):
+        partners = [gradient for gradient in gradients if gradient.takes_l2]
+        yield from _unless_one_fits(cost, [Pair(cost, g, partners, outer) for g in partners])
+
+
 def _partners(gradient: Reading, costs: list[Reading]) -> list[Reading]:
     """The costs that a gradient is meant to go with."""
-    for related in (
-        lambda cost: cost.subject is gradient.subject,
-        lambda cost: type(cost.subject.instance) is type(gradient.subject.instance),
-        lambda cost: cost.takes_l2 == gradient.takes_l2,
-    ):
-        costs = [cost for cost in costs if related(cost)] or costs  # type: ignore[no-untyped-call]
+    subject = gradient.subject
+    costs = [cost for cost in costs if cost.subject is subject] or costs
+    costs = [cost for cost in costs if cost.subject.instance is subject.instance] or costs
+    costs = [cost for cost in costs if cost.takes_l2 == gradient.takes_l2] or costs
     return sorted(costs, key=lambda cost: cost.inner)
 
 
-def _clash(
-    cost: Reading, gradient: Reading, forms: list[Reading], gradients: list[Reading]
-) -> Finding | None:
-    """The first way in which the gradient is not that of the cost."""
-    c, g = cost.convention, gradient.convention
-    summed = None if gradient.is_stochastic else g.summed
-    for one, other in ((cost, gradient), (gradient, cost)):
-        labels = other.probe.layout.labels
-        if (
-            one.probe.layout.labels == "±1" != labels
-            and not one.holds(labels=labels)
-            and not other.holds(labels="±1")
-            and not _recodes(cost, gradient)
-        ):
-            name = "margin-loss-on-0-1" if one is cost else "margin-gradient-on-0-1"
-            return Finding(one.relaid(labels=labels), KNOWN[name])
-    if c.sign != g.sign:
-        descends = any(form.is_step and form.convention.sign > 0 for form in forms)
-        says_so = cost.subject.named(LIKELIHOOD) or suggests(LIKELIHOOD, cost.views[0].name)
-        if c.sign > 0 and not descends:
-            return Finding(gradient, KNOWN["gradient-sign"], replace(g, sign=1))
-        if c.sign < 0 and says_so and not descends:
-            return Finding(gradient, KNOWN["gradient-sign"], replace(g, sign=-1))
-        if (
-            c.sign < 0
-            and not says_so
-            and not (descends and any(f.convention.sign < 0 for f in forms))
-            and not (
-                gradient.is_step and cost.subject is not gradient.subject and _ascends_inline(cost)
-            )
-        ):
-            return Finding(cost, KNOWN["cost-sign"], replace(c, sign=1))
-    if None not in (c.summed, summed) and c.summed != summed:
-        if summed:
-            return Finding(
-                gradient,
-                KNOWN["gradient-not-averaged"],
-                replace(g, summed=False, penalty=c.penalty),
-            )
-        return Finding(
-            cost, KNOWN["cost-not-averaged"], replace(c, summed=False, penalty=g.penalty)
-        )
-    return _penalty_clash(
-        cost, gradient, gradients, loosely=None in (c.summed, summed)
-    ) or _shape_clash(cost, gradient)
+def _unless_one_fits(reading: Reading, pairs: list["Pair"]) -> Iterator[Finding]:
+    clashes = [pair.clash() for pair in pairs]
+    confirmed = any(pair.cost.convention.penalty for pair in pairs)
+    if clashes and all(clashes):
+        yield next(filter(None, clashes))
+    elif reading.convention.has_odd_penalty and not confirmed and not reading.inner:
+        yield Finding(reading, PENALTY, reading.convention.with_usual_penalty())
 
 
-def _ascends_inline(cost: Reading) -> bool:
-    return not cost.subject.named(r".*(cost|loss|entrop).*")
-
-
-def _recodes(cost: Reading, gradient: Reading) -> bool:
-    """Whether a loop stands between the two, and so may convert the labels for one of them."""
-    return (
-        cost.subject is not gradient.subject
-        and (cost.inner or gradient.inner)
-        and gradient.subject.calls(cost.subject)
-        and cost.probe.layout.labels == "±1"
-        and "where" in gradient.subject.words
-    )
-
-
-def _penalty_clash(
-    cost: Reading, gradient: Reading, gradients: list[Reading], *, loosely: bool
-) -> Finding | None:
-    ours, theirs = cost.convention.penalty, gradient.convention.penalty
-    if ours.agrees(theirs) or (loosely and ours and theirs and ours.intercept == theirs.intercept):
-        return None
-    if not ours:
-        # A cost that is only watched may leave the penalty out, if it is never told of it.
-        apart = (
-            cost.subject is not gradient.subject
-            and cost.subject.instance is None
-            and theirs.adjustable
-        )
-        plain = any(not g.convention.penalty for g in gradients)
-        if (apart and not cost.takes_l2) or (plain and cost.subject is gradient.subject):
-            return None
-        return Finding(cost, KNOWN["penalty-not-in-cost"], replace(cost.convention, penalty=theirs))
-    if ours.intercept and not theirs.intercept and theirs:
-        return Finding(
-            cost, KNOWN["penalised-bias-in-cost"], replace(cost.convention, penalty=theirs)
-        )
-    mistake = PENALTY
-    if not theirs:
-        mistake = KNOWN["penalty-not-differentiated"]
-    elif theirs.intercept and not ours.intercept:
-        mistake = KNOWN["penalised-bias"]
-    elif ours.agrees(Penalty(2 * theirs.terms)):
-        mistake = KNOWN["penalty-factor-2"]
-    if has_unusual_penalty(cost) and theirs and not has_unusual_penalty(gradient):
-        return Finding(cost, PENALTY, replace(cost.convention, penalty=theirs))
-    return Finding(gradient, mistake, replace(gradient.convention, penalty=ours))
-
-
-def _shape_clash(cost: Reading, gradient: Reading) -> Finding | None:
-    """Two functions of the same arrays must both be right for some one shape of them."""
-    ours, theirs = cost.probe.layout, gradient.probe.layout
-    shapes = [(layout.samples, layout.w, layout.y) for layout in (ours, theirs)]
-    if cost.inner or gradient.inner or shapes[0] == shapes[1] or not set(shapes) <= set(BATCHES):
-        return None
-    if not all(r.probe.has(Role.W) and r.probe.has(Role.X) for r in (cost, gradient)):
-        return None
-    for samples, w, y in BATCHES:
-        if all(r.holds(samples=samples, w=w, y=y) for r in (cost, gradient)):
-            return None
-    one, other = sorted((cost, gradient), key=lambda r: -BATCHES[shapes[r is gradient]])
-    layout = other.probe.layout
-    return Finding(one.relaid(samples=layout.samples, w=layout.w, y=layout.y), SHAPES)
-
-
-def _bias(gradient: Reading, readings: Sequence[Reading]) -> Iterator[Finding]:
+def _separate_bias(gradient: Reading, readings: Sequence[Reading]) -> Iterator[Finding]:
     """Where db has a function of its own, it must follow dw's convention."""
-    if len(gradient.views) == 1 and gradient.probe.has(Role.B):
-        g = gradient.convention
-        biases = [
-            r for r in readings if r.kind == "bias gradient" and r.convention.summed is not None
-        ]
-        if (
-            biases
-            and g.summed is not None
-            and not any(
-                (r.convention.sign, r.convention.summed) == (g.sign, g.summed)
-                and abs(r.scaled - 1) < 0.02
-                for r in biases
+    biases = [r for r in readings if r.kind == "bias gradient" and r.convention.summed is not None]
+    ours = gradient.convention
+    if (
+        biases
+        and len(gradient.views) == 1
+        and gradient.probe.has(Role.B)
+        and ours.summed is not None
+    ):
+        if not any(r.exact and r.convention.factor(2) == ours.factor(2) for r in biases):
+            yield Finding(biases[0], BIAS, ours)
+
+
+@dataclass
+class Pair:
+    """A cost and a gradient."""
+
+    cost: Reading
+    gradient: Reading
+    uses: Sequence[Reading]  # The updates that use the gradient.
+    everything: Sequence[Reading]  # All of the program's.
+
+    def clash(self) -> Finding | None:
+        """The first way in which the gradient is not that of the cost."""
+        return self._labels() or self._sign() or self._scale() or self._penalty() or self._shapes()
+
+    @property
+    def _batched(self) -> bool:
+        each = None in (self.cost.convention.summed, self.gradient.convention.summed)
+        return not each and not self.gradient.is_stochastic
+
+    def _labels(self) -> Finding | None:
+        cost, gradient = self.cost, self.gradient
+        for signed, other in ((cost, gradient), (gradient, cost)):
+            labels = other.probe.layout.labels
+            if signed.probe.layout.labels == "±1" != labels and not signed.holds(labels=labels):
+                # A loop whose own reading is right must be converting the labels that it passes on.
+                recodes = other.inner and any(
+                    r.kind == signed.kind and r.subject is other.subject for r in self.everything
+                )
+                if not other.holds(labels="±1") and not recodes:
+                    name = "margin-loss-on-0-1" if signed is cost else "margin-gradient-on-0-1"
+                    return Finding(signed.relaid(labels=labels), KNOWN[name])
+        return None
+
+    def _sign(self) -> Finding | None:
+        """Opposite signs are harmless where an update descends and the names tell no lie."""
+        cost, gradient = self.cost, self.gradient
+        if cost.convention.sign == gradient.convention.sign:
+            return None
+        name = cost.views[0].name if cost.inner else cost.subject.name
+        descends = any(use.is_step and use.convention.sign > 0 for use in self.uses)
+        if cost.convention.sign > 0 or suggests(LIKELIHOOD, name):
+            wanted = replace(gradient.convention, sign=cost.convention.sign)
+            return None if descends else Finding(gradient, KNOWN["gradient-sign"], wanted)
+        if descends and not suggests(COST, name):
+            return None
+        return Finding(cost, KNOWN["cost-sign"], replace(cost.convention, sign=1))
+
+    def _scale(self) -> Finding | None:
+        if not self._batched or self.cost.convention.summed == self.gradient.convention.summed:
+            return None
+        mean, summed = sorted((self.cost, self.gradient), key=lambda r: bool(r.convention.summed))
+        wanted = replace(mean.convention, sign=summed.convention.sign)
+        return Finding(summed, KNOWN[f"{summed.kind}-not-averaged"], wanted)
+
+    def _penalty(self) -> Finding | None:
+        cost, gradient = self.cost, self.gradient
+        ours, theirs = cost.convention.penalty, gradient.convention.penalty
+        alike = bool(ours) == bool(theirs) and ours.intercept == theirs.intercept
+        if ours.agrees(theirs) or (alike and not self._batched):
+            return None
+        in_cost = replace(cost.convention, penalty=theirs)
+        if not ours:
+            # A cost that is only watched may leave out a penalty that it is never told of.
+            untold = theirs.adjustable and not cost.takes_l2 and cost.subject.instance is None
+            has_its_own = any(
+                not other.convention.penalty
+                for other in self.everything
+                if other.kind == "gradient"
             )
+            if has_its_own if cost.subject is gradient.subject else untold:
+                return None
+            return Finding(cost, KNOWN["penalty-not-in-cost"], in_cost)
+        if theirs and ours.intercept and not theirs.intercept:
+            return Finding(cost, KNOWN["penalised-bias-in-cost"], in_cost)
+        if theirs and cost.convention.has_odd_penalty and not gradient.convention.has_odd_penalty:
+            return Finding(cost, PENALTY, in_cost)
+        mistake = PENALTY
+        if not theirs:
+            mistake = KNOWN["penalty-not-differentiated"]
+        elif theirs.intercept and not ours.intercept:
+            mistake = KNOWN["penalised-bias"]
+        elif ours.agrees(Penalty(2 * theirs.terms)):
+            mistake = KNOWN["penalty-factor-2"]
+        return Finding(gradient, mistake, replace(gradient.convention, penalty=ours))
+
+    def _shapes(self) -> Finding | None:
+        """Two functions of the same arrays must both be right for some one shape of them."""
+        pair = (self.cost, self.gradient)
+        shapes = {r: (r.probe.layout.samples, r.probe.layout.w, r.probe.layout.y) for r in pair}
+        comparable = all(r.probe.has(Role.W) and not r.inner and shapes[r] in BATCHES for r in pair)
+        if not comparable or any(
+            all(r.holds(samples=samples, w=w, y=y) for r in pair)
+            for samples, w, y in dict.fromkeys([*shapes.values(), *BATCHES])
         ):
-            yield Finding(replace(biases[0], scaled=1.0), BIAS, g)
-
-
-def _unusual(reading: Reading) -> Finding:
-    c = reading.convention
-    usual = c.named_penalty("lambda/2" if c.summed else "lambda/2m", intercept=c.penalty.intercept)
-    return Finding(reading, PENALTY, replace(c, penalty=usual))
-
-
-def unexpected(readings: Sequence[Reading], expect: Sequence[str]) -> Iterator[Finding]:
-    """Findings against the convention that a teacher has pinned."""
-    for reading in readings:
-        serves = _is_wrapped(reading, readings, same_sign=False)
-        has_own = any(r.kind == reading.kind and not r.inner for r in readings)
-        if reading.kind == "probability" or serves or (reading.inner and has_own):
-            continue
-        if (
-            reading.inner
-            and reading.kind == "gradient"
-            and (not reading.is_step or reading.is_stochastic)
-        ):
-            continue
-        for word in expect:
-            group = next(group for group in GROUPS if word in group)
-            found = set(group) & {*reading.convention.words, labels_word(reading)}
-            unnamed = (
-                word in PENALTIES
-                and reading.convention.penalty.adjustable
-                and reading.convention.penalty
-            )
-            if word not in found and (found or unnamed) and (finding := _pinned(reading, word)):
-                yield replace(finding, note=f"The assignment expects: {word}.")
-
-
-def labels_word(reading: Reading) -> str:
-    return "labels-pm1" if reading.probe.layout.labels == "±1" else "labels-01"
-
-
-def _pinned(reading: Reading, word: str) -> Finding | None:
-    c: Convention = reading.convention
-    part = "cost" if reading.kind == "cost" else "gradient"
-    if word in ("mean", "sum"):
-        mistake = (
-            KNOWN[f"{part}-not-averaged"]
-            if word == "mean"
-            else replace(
-                FACTOR,
-                description="The result is the mean over the samples, not their sum.",
-                fix="Do not divide by m.",
-            )
-        )
-        return Finding(reading, mistake, replace(c, summed=word == "sum"))
-    if word in ("descent", "ascent"):
-        flipped = (
-            KNOWN[f"{part}-sign"]
-            if word == "descent"
-            else replace(
-                KNOWN["gradient-sign"],
-                description="The result has the sign of a cost, not of the log-likelihood.",
-                fix="Negate it.",
-            )
-        )
-        return None if reading.is_step else Finding(reading, flipped, replace(c, sign=-c.sign))
-    if word.startswith("labels"):
-        labels = "±1" if word == "labels-pm1" else "0/1"
-        name = (
-            "signed-labels" if labels == "±1" else f"margin-{part.replace('cost', 'loss')}-on-0-1"
-        )
-        return (
-            None
-            if reading.holds(labels=labels)
-            else Finding(reading.relaid(labels=labels), KNOWN[name])
-        )
-    if word in PENALTIES:
-        return Finding(
-            reading,
-            PENALTY,
-            replace(c, penalty=c.named_penalty(word, intercept=c.penalty.intercept)),
-        )
-    terms = c.penalty.terms.copy()
-    terms[:, 1::2] = terms[:, ::2] * (word == "penalised-intercept")
-    return Finding(reading, PENALTY, replace(c, penalty=replace(c.penalty, terms=terms)))
+            return None
+        usual, odd = sorted(pair, key=lambda r: BATCHES[shapes[r]])
+        samples, w, y = shapes[usual]
+        return Finding(odd.relaid(samples=samples, w=w, y=y), SHAPES)

@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from ..manual._validation import Array
 from ..testing.mistakes import Mistake
 from ._bindings import ARRAYS
 from ._cases import Case, saturated, wide
-from ._conventions import PENALTIES
+from ._conventions import Penalty
 from ._names import Role
 from ._probe import Probe
-from ._reading import Reading, survive
+from ._reading import Reading, close
 from ._subjects import Slot, Subject
-from ._unlisted import CARRIED, KNOWN, PENALTY, UNKNOWN, UNVISITED, UPHILL
+from ._unlisted import CARRIED, KNOWN, PENALTY, QUOTIENT, UNKNOWN, UNVISITED, UPHILL
 from ._values import changes, leaves
 
-ROUNDING = 2e-4  # Of a result printed to four decimals.
+ROUNDING = 2e-4  # What a result that is rounded to four decimals leaves unexplained.
+EPSILON = 0.01  # And a result with a small constant inside its logarithm.
 STALE = 1000.0
 
 
@@ -48,21 +48,6 @@ def empty_holds(value: float, subjects: Sequence[Subject]) -> Iterator[None]:
         yield
 
 
-def outcome(reading: Reading, case: Case, **options: int) -> Array | BaseException:
-    """A reading's output, or what it raised."""
-    try:
-        return reading(case, **options)
-    except BaseException as error:
-        survive(error)
-        return error
-
-
-def close(got: Array | BaseException, expected: Array | BaseException, tolerance: float) -> bool:
-    if isinstance(got, BaseException) or isinstance(expected, BaseException):
-        return False
-    return got.shape == expected.shape and np.allclose(got, expected, tolerance, tolerance)
-
-
 def overwritten(probe: Probe, case: Case) -> list[Slot]:
     """The arrays that the latest call, which was on this case, wrote into."""
     given = probe.inputs(case.sample(case.m - 1) if probe.layout.per_sample else case)
@@ -74,79 +59,60 @@ def overwritten(probe: Probe, case: Case) -> list[Slot]:
 
 
 def side_effect(reading: Reading) -> Mistake | None:
-    """Whether the result depends on anything but the inputs, or the call changes those."""
+    """Whether the call changes its inputs, or the result depends on anything but them."""
     probe, subject = reading.probe, reading.subject
     case = wide(probe.layout.n)[0]
-    first = outcome(reading, case)
+    first = reading.outcome(case)
     if isinstance(first, BaseException) or not np.isfinite(first).all():
         return None
-    updates = reading.inner or probe.has(Role.RATE)
-    if not updates and reading.kind != "probability" and overwritten(probe, case):
+    if not (reading.inner or probe.has(Role.RATE)) and overwritten(probe, case):
         return KNOWN["changes-its-argument"]
-    if not subject.is_random and not close(outcome(reading, case), first, 1e-9):
-        return CARRIED
-    if probe.loop and reading.is_step and close(outcome(reading, case, passes=2), 2 * first, 1e-3):
+    if not close(reading.outcome(case), first, 1e-9):
+        return None if subject.is_random else CARRIED
+    if (
+        probe.loop
+        and reading.is_step
+        and first.any()
+        and close(reading.outcome(case, passes=2), 2 * first, 1e-3)
+    ):
         return CARRIED
     with empty_holds(STALE, [subject]):
-        if not subject.is_random and not close(outcome(reading, case), first, 1e-9):
+        if subject.words & {"empty", "empty_like"} and not close(
+            reading.outcome(case), first, 1e-3
+        ):
             return KNOWN["empty-accumulator"]
     return None
 
 
-def is_truncated(reading: Reading) -> bool:
-    """Whether the output is whole numbers, before or after a division by m."""
-    cases = wide(reading.probe.layout.n)
-    outputs = [outcome(reading, case) for case in cases]
-    arrays = [array[: reading.probe.layout.n] for array in outputs if isinstance(array, np.ndarray)]
-    totals = np.concatenate(arrays) * cases[0].m if len(arrays) == len(cases) else np.array([0.5])
-    return np.allclose(totals, np.round(totals), 0, 1e-6)
-
-
-def closer_look(reading: Reading, *, unstable: bool) -> Mistake | None:
+def closer_look(reading: Reading, *, clipped: bool) -> Mistake | None:
     """What is wrong with a reading whose data term is right."""
     layout, penalty = reading.probe.layout, reading.convention.penalty
+    case = wide(layout.n)[1]
     if reading.is_step and reading.convention.sign < 0:
         return UPHILL
     if reading.is_step and _misses_samples(reading):
         return UNVISITED
     if layout.labels == "0/1" and reading.holds():
-        case = wide(layout.n)[1]
-        whole = outcome(reading.relaid(labels="integer 0/1"), case)
-        if isinstance(whole, np.ndarray) and not close(whole, reading(case), 0.01):
-            return KNOWN["integer-gradient"]
-    if reading.is_stochastic:
+        if isinstance(got := reading.relaid(labels="integer 0/1").outcome(case), np.ndarray):
+            if not close(got, reading.expected(case), 0.05):
+                return KNOWN["integer-gradient"]
+    explained = penalty.noise <= (EPSILON if clipped or reading.inner else ROUNDING)
+    if (explained and penalty.is_sound) or (
+        reading.is_stochastic and not reading.probe.has(Role.RATE)
+    ):
         return None
-    allowed = 0.01 if unstable or reading.inner else ROUNDING
-    if penalty.noise > allowed or not penalty.is_sound:
-        if not _has_remainder(reading):
-            return UNKNOWN
+    if explained:
         return (
             KNOWN["penalty-sign"]
-            if penalty.noise < allowed and (penalty.terms <= 0).all() and reading.kind != "cost"
+            if (penalty.terms <= 0).all() and reading.kind == "gradient"
             else PENALTY
         )
-    return None
-
-
-def _has_remainder(reading: Reading) -> bool:
-    """Whether what is wrong goes with λ, or where there is no λ, vanishes with the weights."""
-    case = wide(reading.probe.layout.n)[0]
-    case = (
+    bare = (
         replace(case, l2=0.0) if reading.probe.has(Role.L2) else replace(case, w=0 * case.w, b=0.0)
     )
-    plain = replace(reading.convention, penalty=type(reading.convention.penalty)())
-    penalised = reading.probe.has(Role.L2) or reading.convention.penalty.noise < ROUNDING
-    return penalised and close(outcome(reading, case), reading.expected(case, plain), 0.01)
-
-
-def has_unusual_penalty(reading: Reading) -> bool:
-    """Whether an L2 penalty is some other multiple of λ than those that courses use."""
-    penalty = reading.convention.penalty
-    if not penalty or not penalty.adjustable or penalty.terms[:, 2:].any() or reading.inner:
-        return False
-    return (
-        not set(reading.convention.words) & set(PENALTIES) and reading.convention.summed is not None
-    )
+    plain = reading.expected(bare, replace(reading.convention, penalty=Penalty()))
+    goes_with_l2 = reading.probe.has(Role.L2) and close(reading.outcome(bare), plain, EPSILON)
+    return PENALTY if goes_with_l2 else UNKNOWN
 
 
 def _misses_samples(reading: Reading) -> bool:
@@ -155,37 +121,35 @@ def _misses_samples(reading: Reading) -> bool:
         return False
     batch, case = reading.relaid(samples="rows"), wide(reading.probe.layout.n)[0]
     seeds = range(20 if reading.subject.is_random else 1)
+    plain = [batch.outcome(case, seed=seed) for seed in seeds]
 
-    def share(i: int) -> float:
+    def share_seeing(i: int) -> float:
         flipped = replace(case, Y=np.abs(case.Y - np.eye(case.m)[i]))
-        runs = [[outcome(batch, c, seed=seed) for c in (case, flipped)] for seed in seeds]
-        return float(np.mean([not close(a, b, 1e-9) for a, b in runs]))
+        same = [close(batch.outcome(flipped, seed=seed), plain[seed], 1e-9) for seed in seeds]
+        return 1 - float(np.mean(same))
 
-    rare, usual = sorted([share(0), share(-1)])
-    return usual == 1 and rare < 0.3
+    rare, usual = sorted([share_seeing(0), share_seeing(-1)])
+    return usual == 1 and rare < 0.3 and share_seeing(2) > 0.5
 
 
 def saturation(reading: Reading) -> Mistake | None:
     """How a reading that is right at moderate logits fails at large ones."""
     for case in saturated(reading.probe.layout.n):
-        got = outcome(reading, case)
-        finite = isinstance(got, np.ndarray) and np.isfinite(got).all()
-        if close(got, reading.expected(case), 1e-3) or (finite and reading.is_stochastic):
-            continue
-        if isinstance(got, BaseException) and not isinstance(got, ArithmeticError | ValueError):
-            continue
-        if finite:
-            return KNOWN["clipped-probability"]
-        takes_log = reading.kind == "cost" and (
-            np.abs(case.Z).max() < 700
-            or not isinstance(got, OverflowError)
-            and _log_of_zero(reading)
-        )
-        return KNOWN[
-            "log-of-sigmoid" if takes_log or isinstance(got, ValueError) else "exp-overflow"
-        ]
+        got = reading.outcome(case)
+        if isinstance(got, np.ndarray) and np.isfinite(got).all():
+            if not (reading.is_stochastic or close(got, reading.expected(case), EPSILON)):
+                return KNOWN["clipped-probability"]
+        elif (
+            isinstance(got, np.ndarray | ArithmeticError)
+            or "math domain" in str(got)
+            or "positive input" in str(got)
+        ):
+            overflows = np.abs(case.Z).max() > 709
+            return (
+                KNOWN["exp-overflow"]
+                if overflows
+                else KNOWN["log-of-sigmoid"]
+                if reading.kind == "cost"
+                else QUOTIENT
+            )
     return None
-
-
-def _log_of_zero(reading: Reading) -> bool:
-    return any(reading.probe.has(role) for role in (Role.PROBABILITY,))

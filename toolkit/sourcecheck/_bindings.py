@@ -1,9 +1,9 @@
-"""The ways in which a function might be called, likeliest first."""
+"""The ways in which a function might be called, each with a price: the less likely, the dearer."""
 
 import heapq
-from collections import Counter
 from collections.abc import Callable, Iterator
 from numbers import Integral, Real
+from operator import itemgetter
 
 from ._layouts import Layout
 from ._names import PATH, Role, roles_of, suggests
@@ -13,28 +13,21 @@ from ._tracing import UNSET
 Roles = tuple[Role, ...]  # One for each slot.
 
 BEAM = 600
-UNNAMED, MISNAMED = 1.0, 3.0
+UNNAMED, MISNAMED, IGNORED = 1.0, 3.0, 1.5
+LAYOUT_WEIGHT = 2.0
 # The extra price of a role for a slot whose name does not suggest it. Other roles need the name.
 RARITY = {
     **dict.fromkeys([Role.X, Role.Y, Role.W, Role.B], 0.0),
     **{Role.L2: 0.1, Role.PROBABILITY: 0.2, Role.RATE: 0.3, Role.LOGIT: 0.4, Role.SAMPLES: 0.5},
     **{Role.STEPS: 0.6, Role.TABLE: 0.8, Role.PAIRS: 0.9, Role.PARAMETERS: 1.0, Role.FEATURES: 1.2},
 }
+CORE = {Role.X, Role.Y, Role.W, Role.B}
 DATASETS = {Role.TABLE, Role.PAIRS}
+LABELLED = {Role.Y, *DATASETS}
 BUNDLES = {Role.PARAMETERS, Role.SWAPPED}
-FORWARD = {Role.PROBABILITY, Role.LOGIT}
-ARRAYS = {Role.X, Role.Y, Role.W, *FORWARD, *DATASETS, *BUNDLES}
-REPEATABLE = {
-    Role.KEEP,
-    Role.SAMPLES,
-    Role.FEATURES,
-    Role.STEPS,
-    Role.HISTORY,
-    Role.ONE,
-    Role.TOLERANCE,
-    Role.L2,
-    Role.RATE,
-}
+FORWARD = {Role.PROBABILITY, Role.LOGIT, Role.CACHE}
+ARRAYS = {Role.X, Role.X2, Role.W, *LABELLED, *FORWARD, *BUNDLES}
+UNIQUE = {Role.B, Role.W2, Role.INDEX, *ARRAYS}
 
 
 def _prices(slot: Slot, looping: bool) -> dict[Role, float]:
@@ -44,45 +37,57 @@ def _prices(slot: Slot, looping: bool) -> dict[Role, float]:
         return {}
     if isinstance(default, bool | str) or callable(default):
         return {Role.ONE if default is False and Role.ONE in named else Role.KEEP: 0.0}
-    guess = MISNAMED if named else UNNAMED
-    prices = {role: guess + rarity for role, rarity in RARITY.items()}
-    prices |= {role: RARITY.get(role, 1.0) / 10 for role in named - {Role.KEEP}}
+
+    # A name can mislead as to which array is which, but the bias is never called a learning rate.
+    is_core = named & (CORE | {Role.X2, Role.W2}) and slot.name.lower() not in ("a", "t")
+    guesses = CORE | DATASETS | BUNDLES if is_core else set(RARITY)
+    prices = {
+        role: (MISNAMED if named else UNNAMED) + RARITY[role] for role in RARITY if role in guesses
+    }
+    prices |= {role: RARITY.get(role, 0.5) / 10 for role in Role if role in named - {Role.KEEP}}
     if looping and Role.RATE in named:
         prices[Role.RATE] = 0.0
     if default is UNSET:
         return prices
-    if isinstance(default, Real):
-        unfit = ARRAYS - named | {Role.HISTORY, Role.SIGMOID, Role.INDEX, Role.X, Role.Y, *DATASETS}
-        if not isinstance(default, Integral):
-            unfit |= {Role.SAMPLES, Role.FEATURES}
-        prices = {role: price for role, price in prices.items() if role not in unfit}
-    elif default is not None:
-        prices = {role: price for role, price in prices.items() if role in ARRAYS | {Role.B}}
+
+    prices = {role: price for role, price in prices.items() if _fits(default, role, named)}
     blank = default is None or (isinstance(default, Real) and default == 0)
-    if Role.KEEP in named or not (named or blank) or (isinstance(default, list) and not default):
+    if Role.KEEP in named or (looping and Role.STEPS in named and not blank):
         prices[Role.KEEP] = 0.0
-    else:
-        prices[Role.KEEP] = 0.0 if not prices.keys() & named and not blank else 1.5
-    if looping and default and Role.STEPS in named if isinstance(default, Integral) else False:
-        prices[Role.KEEP] = 0.0
+    elif not (Role.B in named and Role.B in prices and slot.place == "argument"):
+        prices[Role.KEEP] = IGNORED if blank or prices.keys() & named else 0.0
     return prices
 
 
-def _form_price(roles: set[Role], looping: bool) -> float | None:
-    """None unless these inputs are enough for a cost, a gradient or a prediction."""
-    if roles & DATASETS and roles & {Role.X, Role.Y} or len(roles & (BUNDLES | {Role.W})) > 1:
+def _fits(default: object, role: Role, named: frozenset[Role]) -> bool:
+    """Whether a slot that holds this value could hold one of that role."""
+    if default is None:
+        return True
+    if not isinstance(default, Real):
+        return role in ARRAYS | {Role.B, Role.HISTORY}
+    if role in (Role.SAMPLES, Role.FEATURES):
+        return isinstance(default, Integral)
+    return role not in ARRAYS | {Role.HISTORY, Role.SIGMOID, Role.INDEX} or role in named & {Role.W}
+
+
+def _form_price(bound: dict[Role, Slot], looping: bool) -> float | None:
+    """None unless these inputs are what a cost, a gradient or a prediction would take."""
+    roles = set(bound)
+    has_X, has_Y = bool(roles & {Role.X, Role.CACHE, *DATASETS}), bool(roles & LABELLED)
+    weights, forward = roles & {Role.W, *BUNDLES}, roles & FORWARD
+    if (roles & DATASETS and len(roles & {Role.X, *LABELLED}) > 1) or len(weights) > 1:
         return None
-    has_X, has_Y = (role in roles or bool(roles & DATASETS) for role in (Role.X, Role.Y))
-    has_w = bool(roles & (BUNDLES | {Role.W}))
     if looping:
-        return 0.0 if has_X and has_Y and not roles & FORWARD else None
-    if Role.B in roles and Role.W not in roles:
+        return 0.0 if has_X and has_Y and not forward else None
+    if roles & {Role.B, Role.W2} and Role.W not in roles:
+        return None
+    if has_X and weights and any(role not in roles_of(bound[role].name) for role in forward):
         return None
     if has_Y:
-        return 0.0 if (has_X and has_w) or roles & FORWARD else None
+        return 0.0 if (has_X and weights) or forward else None
     if roles - {Role.KEEP} == {Role.LOGIT}:
         return 0.0
-    return 0.5 if has_X and has_w and not roles & FORWARD else None
+    return 0.5 if has_X and weights and not forward else None
 
 
 def assignments(subject: Subject, looping: bool) -> list[tuple[float, Roles]]:
@@ -90,31 +95,29 @@ def assignments(subject: Subject, looping: bool) -> list[tuple[float, Roles]]:
     beam: list[tuple[float, Roles]] = [(0.0, ())]
     for slot in subject.slots:
         prices = _prices(slot, looping)
-        beam = heapq.nsmallest(
-            BEAM,
-            (
-                (total + price, (*roles, role))
-                for total, roles in beam
-                for role, price in prices.items()
-                if role not in roles or _may_repeat(subject, roles, slot, role)
-            ),
-            key=lambda pair: pair[0],
+        if Role.X in prices and len(subject.slots) == 1:  # A sigmoid's argument, whatever its name.
+            prices[Role.LOGIT] = 0.0
+        longer = (
+            (total + price, (*roles, role))
+            for total, roles in beam
+            for role, price in prices.items()
+            if role not in roles or _may_share(role, slot, subject.slots[roles.index(role)])
         )
-    priced = [(total, _form_price(set(roles), looping), roles) for total, roles in beam]
-    return sorted(
-        ((t + p, roles) for t, p, roles in priced if p is not None), key=lambda pair: pair[0]
-    )
+        beam = heapq.nsmallest(BEAM, longer, key=itemgetter(0))
+    choices = [
+        (total + price, roles)
+        for total, roles in beam
+        if (price := _form_price(dict(zip(roles, subject.slots, strict=True)), looping)) is not None
+    ]
+    return sorted(choices, key=itemgetter(0))
 
 
-def _may_repeat(subject: Subject, roles: Roles, slot: Slot, role: Role) -> bool:
+def _may_share(role: Role, slot: Slot, other: Slot) -> bool:
     """Two slots share a role only by name, as an argument X and a helper's global X do."""
     if role is Role.KEEP:
         return True
-    other = subject.slots[roles.index(role)]
     both_named = role in roles_of(slot.name) & roles_of(other.name)
-    return both_named and (
-        role in REPEATABLE or (other.place != slot.place and Counter(roles)[role] == 1)
-    )
+    return both_named and (role not in UNIQUE or other.place != slot.place)
 
 
 def bindings(
@@ -125,11 +128,9 @@ def bindings(
     """Every assignment with every layout, cheapest first."""
 
     def with_layouts(total: float, roles: Roles) -> Iterator[tuple[float, Roles, Layout]]:
-        separate: bool | None = bool({Role.B, *BUNDLES} & set(roles))
-        if not separate and (looping or Role.W not in roles):
-            separate = None
-        for price, layout in layouts(separate):
-            if looping or Role.W in roles or layout.intercept in ("separate", "ones first"):
-                yield total + price, roles, layout
+        has_bias, has_theta = bool({Role.B, *BUNDLES} & set(roles)), Role.W in roles
+        for price, layout in layouts(has_bias or (False if has_theta and not looping else None)):
+            if looping or has_theta or layout.intercept in ("separate", "ones first"):
+                yield total + LAYOUT_WEIGHT * price, roles, layout
 
-    return heapq.merge(*(with_layouts(*choice) for choice in choices), key=lambda b: b[0])
+    return heapq.merge(*(with_layouts(*choice) for choice in choices), key=itemgetter(0))

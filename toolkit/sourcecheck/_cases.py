@@ -82,6 +82,15 @@ def varied_weights(n: int, m: int) -> tuple[Case, ...]:
     )
 
 
+@cache
+def assorted(n: int) -> tuple[Case, ...]:
+    """Enough cases to fit a formula to."""
+    rng = np.random.default_rng(0)
+    m = SIZES[0]
+    draws = [(rng.uniform(-2, 2, m), rng.permutation(m) <= k % m) for k in range(20)]
+    return tuple(replace(_case(_weights(n), 0.4, Z, Y.tolist(), 0), l2=0.0) for Z, Y in draws)
+
+
 def saturated(n: int) -> Iterator[Case]:
     """Cases with one large logit, confidently wrong or confidently right."""
     for z, y in product([12, -12, 40, -40, 1000, -1000], [0, 1]):
@@ -93,6 +102,6 @@ def by_hand(n: int, logits: Sequence[int] = ()) -> Iterator[Case]:
     weights = [(z, 0, 0) for z in logits] or [
         (w, b, l2) for l2 in (0, 1) for b in (0, 1) for w in (0, 1, -1, 0.5, 2)
     ]
-    for (w, b, l2), labels in product(weights, [[1], [0], [1, 0], [1, 1], [1, 0, 0]]):
+    for (w, b, l2), labels in product(weights, [[0], [1], [1, 0], [1, 1], [1, 0, 0]]):
         X = np.arange(1.0, len(labels) + 1) + np.arange(n)[:, None]
         yield Case(np.eye(n)[0] * w + 0.0, float(b), X, np.array(labels, dtype=float), float(l2))

@@ -1,7 +1,6 @@
 """The mathematical conventions: mean or sum, descent or ascent, and the form of a penalty."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,29 +8,8 @@ from ..manual._validation import Array
 from ..testing.mistakes import CORRECT
 from ._cases import L2, SIZES, Case
 
-# What `--expect` can pin, each group with the fault that another member of the group then is.
-GROUPS = {
-    ("mean", "sum"): "scale",
-    ("descent", "ascent"): "sign",
-    ("labels-01", "labels-pm1"): "label-coding",
-    ("lambda/2", "lambda/2m", "lambda", "lambda/m"): "regularisation",
-    ("free-intercept", "penalised-intercept"): "regularisation",
-}
 # A penalty's name, as (k, p) in k·λ/mᵖ · ‖w‖²/2.
 PENALTIES = {"lambda/2": (1, 0), "lambda/2m": (1, 1), "lambda": (2, 0), "lambda/m": (2, 1)}
-
-
-def expectations(words: str | Iterable[str]) -> list[str]:
-    """Words for `--expect`, checked."""
-    words = [w.strip().lower() for w in (words.split(",") if isinstance(words, str) else words)]
-    for word in filter(None, words):
-        group = next((group for group in GROUPS if word in group), None)
-        if group is None:
-            choices = "; ".join(" or ".join(group) for group in GROUPS)
-            raise ValueError(f"{word!r} is not a convention; choose from: {choices}")
-        if len(set(group) & set(words)) > 1:
-            raise ValueError(f"expect only one of {', '.join(group)}")
-    return list(filter(None, words))
 
 
 def penalty_basis(case: Case, kind: str) -> Array:
@@ -49,11 +27,6 @@ class Penalty:
     terms: Array = field(default_factory=lambda: np.zeros((len(SIZES), 4)))
     noise: float = 0.0  # What the basis leaves unexplained.
     adjustable: bool = False  # Whether an input is its λ.
-
-    @classmethod
-    def of(cls, strength: float, power: int, intercept: bool, adjustable: bool) -> "Penalty":
-        terms = [strength / m**power * np.array([1, intercept, 0, 0]) for m in SIZES]
-        return cls(np.array(terms), adjustable=adjustable)
 
     def __bool__(self) -> bool:
         return bool(self.terms.any())
@@ -103,21 +76,32 @@ class Convention:
         result: Array = data + self.penalty.at(case) @ penalty_basis(case, kind)
         return self.factor(case.m) * result
 
-    def named_penalty(self, name: str, *, intercept: bool) -> Penalty:
+    def with_penalty(self, name: str, *, intercept: bool) -> "Convention":
+        """The same, with one of the `PENALTIES`."""
         k, p = PENALTIES[name]
-        return Penalty.of(k * L2, p + bool(self.summed), intercept, adjustable=True)
+        terms = [
+            k * L2 / m ** (p + bool(self.summed)) * np.array([1, intercept, 0, 0]) for m in SIZES
+        ]
+        return replace(self, penalty=Penalty(np.array(terms), adjustable=True))
+
+    def with_usual_penalty(self) -> "Convention":
+        """The same, with the penalty that most courses would pair with it."""
+        return self.with_penalty("lambda/2" if self.summed else "lambda/2m", intercept=False)
+
+    @property
+    def has_odd_penalty(self) -> bool:
+        """Whether its penalty is some multiple of λ‖w‖² that is none of the `PENALTIES`."""
+        is_l2 = self.penalty and self.penalty.adjustable and not self.penalty.terms[:, 2:].any()
+        return bool(is_l2) and self.summed is not None and not set(self.words) & set(PENALTIES)
 
     @property
     def words(self) -> list[str]:
-        """The convention in the words of `GROUPS`."""
+        """The convention, in the words that a teacher can pin."""
         words = [] if self.summed is None else ["sum" if self.summed else "mean"]
         words.append("descent" if self.sign > 0 else "ascent")
         if penalty := self.penalty:
-            words += [
-                name
-                for name in PENALTIES
-                if penalty.adjustable
-                and penalty.agrees(self.named_penalty(name, intercept=penalty.intercept))
-            ]
+            for name in PENALTIES if penalty.adjustable else ():
+                if penalty.agrees(self.with_penalty(name, intercept=penalty.intercept).penalty):
+                    words.append(name)
             words.append("penalised-intercept" if penalty.intercept else "free-intercept")
         return words

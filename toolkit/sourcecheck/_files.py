@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ._conventions import expectations
+from ._expect import expectations
 from ._report import Report
 from ._source import read_cells
 

@@ -2,26 +2,28 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from ..manual._validation import Array
 from ..testing.mistakes import Mistake
-from ._audits import STALE, close, empty_holds, outcome, overwritten
+from ._audits import STALE, empty_holds, overwritten
 from ._bindings import ARRAYS
 from ._cases import Case, by_hand, saturated, wide
 from ._conventions import Convention
+from ._failures import describe_error
 from ._names import Role
-from ._reading import Reading
-from ._subjects import Subject, place
-from ._unlisted import CARRIED, CRASH, SHAPE, UNKNOWN, UNVISITED
+from ._reading import Reading, close
+from ._unlisted import CARRIED, SHAPE, UNKNOWN, UNVISITED
 
 # Names that older courses use, and what has taken their place.
 REMOVED = {
-    **{"float": "float", "int": "int", "bool": "bool", "float_": "float", "xrange": "range"},
-    **{"mat": "np.asmatrix", "asfarray": "np.asarray", "asscalar": "float", "Inf": "np.inf"},
+    **{"np.float": "float", "np.int": "int", "np.float_": "float", "np.asscalar": "float"},
+    **{"np.mat": "np.asmatrix", "np.asfarray": "np.asarray", "mat": "asmatrix", "xrange": "range"},
 }
+Lines = dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -39,117 +41,111 @@ class Finding:
 
     @property
     def where(self) -> str:
-        kind = self.reading.kind
-        return {"probability": "sigmoid", "bias gradient": "gradient"}.get(kind, kind)
+        return {"cost": "cost", "probability": "sigmoid"}.get(self.reading.kind, "gradient")
 
     def describe(self) -> str:
-        subject = self.reading.subject
-        fix, shown = self.mistake.fix, self._example()
-        if self.mistake is CRASH:
-            fix = _replacement(outcome(self.reading, wide(self.reading.probe.layout.n)[0])) or fix
-        lines = [
-            f"{subject.name} ({subject.place}): {self.mistake.description} {self.note}".rstrip(),
-            *(f"  {label + ':':9} {text}" for label, text in shown),
-            f"  Fix:      {fix}",
-            f"  Read:     derivations/{self.mistake.chapter}",
-        ]
-        return "\n".join(lines)
+        subject, mistake = self.reading.subject, self.mistake
+        with empty_holds(STALE if mistake.name == "empty-accumulator" else 0.0, [subject]):
+            lines = self._example()
+        lines["Fix"] = _replacement(lines.get("Got", "")) or mistake.fix
+        lines["Read"] = f"derivations/{mistake.chapter}"
+        headline = f"{subject.name} ({subject.place}): {mistake.description} {self.note}".rstrip()
+        return "\n".join([headline, *(f"  {key + ':':9} {text}" for key, text in lines.items())])
 
-    def _example(self) -> list[tuple[str, str]]:
-        """The first case that shows the mistake: with finite numbers, if any does."""
-        fallback: list[tuple[str, str]] = []
-        stale = STALE if self.mistake.name == "empty-accumulator" else 0.0
-        with empty_holds(stale, [self.reading.subject]):
-            for reading, case in self._cases():
-                shown, clear = self._show(reading, case)
-                if shown and clear:
-                    return [("Input", _inputs(reading, case)), *shown]
-                if shown and not fallback:
-                    fallback = [("Input", _inputs(reading, case)), *shown]
+    def _example(self) -> Lines:
+        """The first case that shows the mistake itself; or failing that, anything amiss."""
+        fallback: Lines = {}
+        for reading, case in self._cases() if self.mistake is not UNVISITED else ():
+            lines, clear = self._show(reading, case)
+            if lines and (clear or not fallback):
+                fallback = {"Input": _inputs(reading, case)} | lines
+                if clear:
+                    break
         return fallback
 
     def _cases(self) -> Iterator[tuple[Reading, Case]]:
-        n = self.reading.probe.layout.n
+        reading, n = self.reading, self.reading.probe.layout.n
         logits = (40, -40, 1000, -1000) if self.fault == "saturation" else ()
-        for width in dict.fromkeys([1, n]):
-            reading = self.reading.resized(width)
-            if width == n or _runs_alike(reading, self.reading):
-                yield from ((reading, case) for case in by_hand(width, logits))
-        yield from ((self.reading, case) for case in (saturated(n) if logits else wide(n)))
+        if n > 1 and _takes_one_feature(reading):
+            yield from ((reading.resized(1), case) for case in by_hand(1, logits))
+        yield from ((reading, case) for case in by_hand(n, logits))
+        yield from ((reading, case) for case in (saturated(n) if logits else wide(n)))
 
-    def _show(self, reading: Reading, case: Case) -> tuple[list[tuple[str, str]], bool]:
+    def _show(self, reading: Reading, case: Case) -> tuple[Lines, bool]:
         """Got and expected, if they differ, and whether that is the mistake itself showing."""
-        if self.mistake is UNVISITED:
-            return [], False
-        got = outcome(
-            reading, case, passes=2 if self.mistake is CARRIED and reading.probe.loop else 1
-        )
+        got = reading.outcome(case, passes=2 if self.mistake is CARRIED else 1)
         expected = reading.expected(case, self.wanted)
-        wanted = ("Expected", _named(reading, expected))
+        lines = {"Got": "", "Expected": _output(reading, expected)}
         if isinstance(got, BaseException):
-            arithmetic = isinstance(got, ArithmeticError) or "math domain" in str(got)
+            if (
+                isinstance(got, KeyError) and self.fault == "crash"
+            ):  # It ran, so has no such output.
+                return {}, False
+            arithmetic = isinstance(got, ArithmeticError) or "domain" in str(got)
             clear = self.fault == "crash" or (self.fault == "saturation" and arithmetic)
-            return [("Got", describe_error(got, reading.subject)), wanted], clear
+            return lines | {"Got": describe_error(got, reading.subject)}, clear
         if self.fault == "mutates-input":
             for slot in overwritten(reading.probe, case):
                 after = f"{slot} = {_text(reading.probe.given[slot])} after the call"
-                return [("Got", after), ("Expected", f"{slot} unchanged")], True
-            return [], False
+                return {"Got": after, "Expected": f"{slot} unchanged"}, True
+            return {}, False
         if self.mistake is SHAPE:
             size = reading.probe(case)[reading.views[0].path].size
-            shown = [("Got", f"{size} number{'s' * (size != 1)}"), wanted]
-            return (shown if size != expected.size else []), True
-        if self.fault == "crash" or close(got, expected, 1e-3) or got.shape != expected.shape:
-            return [], False
-        text = _named(reading, got)
-        if self.mistake.name == "empty-accumulator":
-            text += f", if the memory held {STALE:g}"
-        elif self.mistake is CARRIED:
-            text += ", after earlier results"
-        return [("Got", text), wanted], self.fault == "saturation" or bool(np.isfinite(got).all())
+            fits = size in (
+                (1,) if reading.kind == "cost" else (len(reading.probe.layout.theta(case)),)
+            )
+            return ({} if fits else lines | {"Got": f"{size} number{'s' * (size != 1)}"}), True
+        if self.fault == "crash" or got.shape != expected.shape or close(got, expected, 1e-3):
+            return {}, False
+        context = {
+            "empty-accumulator": f", if the memory held {STALE:g}",
+            CARRIED.name: ", with earlier results added in",
+        }
+        lines["Got"] = _output(reading, got) + context.get(self.mistake.name, "")
+        return lines, self.fault == "saturation" or bool(np.isfinite(got).all())
 
 
-def _runs_alike(narrow: Reading, reading: Reading) -> bool:
-    """Whether a function takes one feature as it takes two, the second being zero."""
+def _takes_one_feature(reading: Reading) -> bool:
+    """Whether a function treats one feature as it treats more, when the others are zero."""
     case = next(case for case in by_hand(1) if case.m == 3 and case.b and case.w[0])
-    pad = reading.probe.layout.n - 1
-    padded = Case(
-        np.pad(case.w, (0, pad)), case.b, np.pad(case.X, [(0, pad), (0, 0)]), case.Y, case.l2
-    )
-    one, two = outcome(narrow, case), outcome(reading, padded)
-    if isinstance(one, BaseException) or isinstance(two, BaseException):
-        return type(one) is type(two)
-    return len(one) > 0 and np.allclose(one[0], two[0], equal_nan=True)
+    pad = (0, reading.probe.layout.n - 1)
+    padded = replace(case, w=np.pad(case.w, pad), X=np.pad(case.X, [pad, (0, 0)]))
+    one, more = reading.resized(1).outcome(case), reading.outcome(padded)
+    if isinstance(one, BaseException) or isinstance(more, BaseException):
+        return type(one) is type(more)
+    return len(one) > 0 and np.allclose(one[0], more[0], equal_nan=True)
 
 
 def _inputs(reading: Reading, case: Case) -> str:
-    probe = reading.probe
-    if probe.layout.per_sample and case.m > 1:
-        probe = probe.relaid(
-            samples="one feature" if probe.layout.w == "scalar" else "rows", y="flat"
-        )
+    """A case in the function's own names and shapes."""
+    probe, layout = reading.probe, reading.probe.layout
+    if layout.per_sample and case.m > 1:
+        probe = probe.relaid(samples="one feature" if layout.w == "scalar" else "rows", y="flat")
+    weights = {Role.W, Role.W2, Role.B}
+    shown = {Role.L2, Role.SAMPLES, *weights, *ARRAYS} - (weights if probe.loop else set())
     values = probe.inputs(case)
-    shown = {Role.B, Role.L2, Role.SAMPLES, *ARRAYS} - ({Role.W, Role.B} if probe.loop else set())
     parts = [
         f"{slot} = {_text(values[slot])}" for slot, role in probe.bound.items() if role in shown
     ]
     if probe.loop:
-        theta, separate = probe.layout.theta(case), probe.layout.intercept == "separate"
-        parts.append(f"one step from weights {_text(theta)}" + f" and bias {case.b:g}" * separate)
+        bias = f" and bias {case.b:g}" if layout.intercept == "separate" else ""
+        parts.append(f"one step from weights {_text(layout.theta(case))}{bias}")
+    elif reading.kind == "cost" and probe.has(Role.PROBABILITY) and abs(case.Z[0]) > 30:
+        parts[-1] += f", from the logit {case.Z[0]:g}"
     return ", ".join(parts)
 
 
-def _named(reading: Reading, values: Any) -> str:
+def _output(reading: Reading, values: Array) -> str:
+    layout = reading.probe.layout
     if reading.kind != "gradient":
         return _text(values[0])
-    layout = reading.probe.layout
     if len(values) == layout.n:
         text = f"dw = {_text(values)}"
     elif layout.intercept == "separate":
         text = f"dw = {_text(values[:-1])}, db = {_text(values[-1])}"
     else:
         text = _text(np.roll(values, layout.intercept.endswith("first")))
-    return f"a step of −rate × ({text})" if reading.is_step else text
+    return f"the step subtracts the rate times {text}" if reading.is_step else text
 
 
 def _text(value: Any) -> str:
@@ -164,21 +160,10 @@ def _text(value: Any) -> str:
     return f"{round(float(value), 8) + 0.0:.4g}"
 
 
-def describe_error(error: BaseException, subject: Subject) -> str:
-    """An exception in one line, with the place in the learner's code that raised it."""
-    text = type(error).__name__
-    if detail := str(error).strip():
-        text += f": {detail.splitlines()[0][:200]}"
-    where, traceback = "", error.__traceback__
-    while traceback:
-        if traceback.tb_frame.f_code.co_filename in subject.files:
-            where = f" ({place(traceback.tb_frame.f_code, traceback.tb_lineno)})"
-        traceback = traceback.tb_next
-    return text + where
-
-
-def _replacement(error: object) -> str | None:
-    if not isinstance(error, AttributeError | NameError):
-        return None
-    name = error.name or "".join(re.findall(r"(?:attribute '|`np\.)(\w+)", str(error))[:1])
-    return f"`{name}` no longer exists; write `{REMOVED[name]}`." if name in REMOVED else None
+def _replacement(error: str) -> str | None:
+    """The fix for an error that names something which Python or NumPy has removed."""
+    found = re.search(r"('numpy' has no attribute '|`np\.|NameError: name ')(\w+)", error)
+    name = found and ("" if found[1].startswith("Name") else "np.") + found[2]
+    return (
+        f"`{name}` no longer exists; write `{REMOVED[name]}`." if name and name in REMOVED else None
+    )

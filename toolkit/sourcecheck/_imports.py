@@ -98,4 +98,7 @@ class Lazy:
 
     def __mro_entries__(self, _: Any) -> tuple[type, ...]:
         """As a base class. scikit-learn's add no mathematics, and take a second to import."""
-        return () if _within(self.name_, ("sklearn",)) else (resolve(self.name_),)
+        try:
+            return () if _within(self.name_, ("sklearn",)) else (resolve(self.name_),)
+        except Absent:
+            return ()

@@ -41,6 +41,7 @@ INTERCEPTS = {"ones first": 0.0, "first": 0.3, "last": 0.6, "ones last": 0.9}
 LABELS = {"0/1": 0.0, "±1": 0.5, "integer 0/1": 0.8, "boolean": 2.0}
 CONTAINERS = {"array": 0.0, "matrix": 0.6, "pandas": 0.7, "list": 1.0}
 
+CACHED = (Role.PROBABILITY, Role.LOGIT, Role.X, Role.W, Role.B, Role.SAMPLES)
 CONSTANTS = {Role.RATE: RATE, Role.TOLERANCE: 0.0, Role.ONE: 1.0, Role.SIGMOID: sigmoid}
 
 
@@ -95,9 +96,14 @@ class Layout:
                 return []
             case Role.SWAPPED:
                 return case.b, self.value(Role.W, case)
-            case Role.PARAMETERS:
-                keys = {word: r for word in words for r in roles_of(word) & {Role.W, Role.B}}
-                if Role.B in keys.values():
+            case Role.W2:
+                return case.w[-1]
+            case Role.X2:
+                return self._contain(case.X[-1].reshape(SHAPES[self.y]).copy())
+            case Role.PARAMETERS | Role.CACHE:
+                held = (Role.W, Role.B) if role is Role.PARAMETERS else CACHED
+                keys = {word: r for word in words for r in reversed(held) if r in roles_of(word)}
+                if role is Role.CACHE or Role.B in keys.values():
                     return Record({key: self.value(r, case) for key, r in keys.items()})
                 return self.value(Role.W, case), case.b
             case Role.TABLE:

@@ -1,14 +1,15 @@
 """Run a file's imports, constants, functions and classes, and none of its script."""
 
+import __future__
+
 import ast
-import builtins
-import copy
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from types import FunctionType, SimpleNamespace
+from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ..manual.cross_entropy import sigmoid
@@ -81,7 +82,8 @@ class _Loader:
     siblings: dict[str, SimpleNamespace]
 
     def module(self, cells: Mapping[str, str], *, main: bool) -> Scope:
-        scope: Scope = {"__name__": MODULE, "__builtins__": builtins}
+        sys.modules[MODULE] = ModuleType(MODULE)  # Where `dataclass` looks for its class's module.
+        scope = vars(sys.modules[MODULE])
         statements: list[tuple[str, ast.stmt]] = []
         for place, text in cells.items():
             self.program.files.add(filename := f"<{place}>")
@@ -156,10 +158,8 @@ class _Loader:
 
     def run(self, node: ast.stmt, filename: str, scope: Scope) -> str | None:
         """Run one statement, and return what went wrong, if anything did."""
-        import __future__
-
         try:
-            module = ast.Module([copy.copy(node)], type_ignores=[])
+            module = ast.Module([node], type_ignores=[])
             code = compile(module, filename, "exec", __future__.annotations.compiler_flag)
             with Tracer(self.program.files):
                 exec(code, scope)

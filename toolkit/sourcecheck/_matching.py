@@ -17,12 +17,13 @@ from ._cases import RATE, SIZES, Case, gentle, wide
 from ._conventions import Convention
 from ._names import COST, GRADIENT, Role, suggests
 from ._probe import RESULT, Probe
-from ._reading import Kind, Reading, View, survive
+from ._reading import Kind, Reading, View, close, survive
 from ._unlisted import BIAS, FACTOR, UNKNOWN
 from ._values import Leaves
 
 # Loose enough for float32, rounding and an ε inside a logarithm. The audits then look closer.
 TOLERANCE = 0.01
+CHANCE = 1e-4  # A mistake with an unexplained factor must fit this well, or it may be an accident.
 
 # Where a mistake in the cost alone gives the same numbers as one in the sigmoid, it comes first.
 RECIPES: list[Recipe] = [
@@ -96,7 +97,7 @@ class Matcher:
 
     def readings(self) -> list[Reading]:
         probe = self.probe
-        if not any(map(probe.has, (Role.Y, Role.TABLE, Role.PAIRS))):
+        if not probe.has_labels:
             return list(self.probabilities())[:1]
         found = [r for dw, db in dw_views(self.first, probe) if (r := self.gradient(dw, db))]
         m = SIZES[0]
@@ -106,7 +107,7 @@ class Matcher:
                 r.right or returned or suggests(COST, view.name)
             ):
                 found.append(r)
-        if not found and not probe.loop:
+        if not found and not probe.loop and sum(a.size for a in self.first.values()) == 1:
             biases = [self.match("bias gradient", view) for view in scalar_views(self.first)]
             found = [r for r in biases if r and r.right]
         if probe.layout.samples == "sets of one" and not any(r.is_step for r in found):
@@ -150,6 +151,8 @@ class Matcher:
             if large_rest[i] < TOLERANCE and small[i] * large[i] > 0:
                 reading = self.interpret(kind, view, i, small[i], large[i])
                 rest = small_rest[i] + large_rest[i]
+                if i and not reading.exact and rest > CHANCE:
+                    continue
             elif any(
                 _near(got, factor * table[i, 0], 1e-5) for factor in (1, -1, SIZES[0], -SIZES[0])
             ):
@@ -186,8 +189,6 @@ class Matcher:
                 reading.scaled, reading.exact = RATE, True
         if reading.right and not reading.exact and kind != "bias gradient":
             reading.mistake = FACTOR
-        if kind == "bias gradient":
-            reading.scaled = size
         return reading
 
     def gradient(self, dw: View, db: View | None) -> Reading | None:
@@ -195,8 +196,9 @@ class Matcher:
         reading = self.match("gradient", dw)
         if reading is None or (self.probe.loop and not reading.is_step and not reading.right):
             return None
-        if self.probe.loop and reading.is_step and dw.path != self.probe.state[Role.W]:
-            return None
+        if self.probe.loop and reading.is_step:
+            if dw.path != self.probe.state[Role.W] or _is_over_samples(reading):
+                return None
         places = [db] if db else self.bias_places(reading)
         factor = _fit(self.got(dw, 0), self.table["dw"][:1, 0])[0][0]
 
@@ -231,6 +233,16 @@ class Matcher:
         if self.probe.subject.uses_log and len(views) == 1 == len(scalar_views(self.first)):
             return [view for view in views if self.match("bias gradient", view)]  # Else a cost.
         return views
+
+
+def _is_over_samples(step: Reading) -> bool:
+    """Whether a pass sees just one sample because the next pass takes another."""
+    if not step.mistake or step.mistake.fault != "indexing":
+        return False
+    case = gentle(step.probe.layout.n)[0]
+    return step.subject.is_random or not close(
+        step.outcome(case, passes=2), step.outcome(case), 1e-3
+    )
 
 
 def _mistake(recipe: Recipe) -> Mistake | None:

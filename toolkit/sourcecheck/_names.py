@@ -20,9 +20,12 @@ class Role(Enum):
     )
     W = (
         r"(init|initial|current|old|start)?_?(ws?|weights?|thetas?|betas?|coef.*|params?|parameters)"
-        r"(_?(in|init|vec|vector|old|hat|0|1))?|wts?|θ|β|omega|slope|pesos?|poids|gewichte?|quanzhong"
+        r"(_?(in|init|vec|vector|old|hat|0|1))?|b_?1|wts?|θ|β|omega|slope|pesos?|poids|gewichte?|quanzhong"
     )
-    B = r"(init|initial)?_?(b|bias|intercept|offset)(_?(in|init|term))?|(w|theta|beta)_?0|sesgo|biais"
+    B = r"(init|initial)?_?(b|bias|intercept|offset)(_?(in|init|term))?|(w|b|theta|beta)_?0|sesgo|biais"
+    W2 = r"(w|b|theta|beta)_?2"  # With one number in W.
+    X2 = r"x_?2"  # With one feature in X.
+    CACHE = r"caches?|ctx|forward|memo"  # A dict of what the forward pass computed.
     L2 = r".*(lam|lmb|lmd|lbd|reg(?!ress)|l2|ridge|penal|weight_?decay|shrink).*|l|λ|wd|alpha"
     PROBABILITY = (
         r"a\d?|al|h|hx|h_.*|p|ps|pi|mu|f_wb|prob.*|.*_prob.*|(y_?)?(hat|pred.*)|activ.*|out(puts?)?"
@@ -54,12 +57,18 @@ GRADIENT = (
     r".*(grad|deriv|dériv|backward|backprop|partial|jac|nabla|ableitung|tidu|daoshu|梯度|勾配|градиент).*"
     r"|d_?(j|l|loss|cost|w|b|theta).*"
 )
+TRAINER = r".*(descen|ascen|train|fit|optimi|sgd|step|update|newton|solve).*"
+ACTIVATION = r".*(sigm|activ|relu|tanh).*"
+SIGMOID_FUNCTION = (
+    r"(?!(d|log|grad|deriv.*|inv.*|test|plot)_)(\w+_)?(sigmoi?d.?|sigm?|logistic|expit)(_?f.*n.*)?"
+)
 LIKELIHOOD = r"(?!.*(neg|nll|minus)).*(likel|loglik|verosim|vraisembl|(^|_)ll(_|$)).*"
 DRAFT = r"(.*_)?(old|draft|buggy|broken|wrong|bad|unused|deprecated|backup|attempt\d?|v0)(_.*)?"
 LINEAR = r".*(linear|linreg|lin_|ols|least|ridge|mse|squar|brier).*"
 OTHER = (  # Another model, a metric, or a tool.
     r".*(hinge|svm|perceptron|softmax|multi|focal|weighted|poisson|probit|huber|hess|devian|check"
-    r"|numeric|approx|finite|plot|accura|norm|clip|bits|perplex|baseline|null|mae).*"
+    r"|numeric|approx|finite|plot|accura|norm|clip|bits|perplex|baseline|null|mae"
+    r"|print|show|report|history|curve|draw).*"
     r"|(.*_)?(test|aic|bic|r2|assert)(_.*)?"
 )
 PATH = r".*(path|file|url|folder|fname).*|dir"

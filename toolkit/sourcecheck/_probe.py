@@ -5,11 +5,12 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ._bindings import BUNDLES, Roles
+from ._bindings import LABELLED, Roles
 from ._cases import RATE, Case
 from ._layouts import Layout
 from ._names import COST, GRADIENT, Role, roles_of, suggests
@@ -45,6 +46,21 @@ class Probe:
         return role in self.roles or role in self.state
 
     @property
+    def has_labels(self) -> bool:
+        return not LABELLED.isdisjoint(self.roles)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every input's name says what it is."""
+        return all(role in roles_of(slot.name) for slot, role in self.bound.items())
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether it passes one sample for an argument that is named as a matrix."""
+        one_sample = self.layout.samples == "one by one"
+        return one_sample and self.bound.get(Slot("X", "argument")) is Role.X
+
+    @cached_property
     def bound(self) -> dict[Slot, Role]:
         """The slots that are given a value, rather than left as they were."""
         pairs = zip(self.subject.slots, self.roles, strict=True)
@@ -55,19 +71,22 @@ class Probe:
         return replace(self, layout=replace(self.layout, **choices))
 
     def inputs(self, case: Case, j: int = 0) -> dict[Slot, Any]:
-        """A fresh value for each slot."""
+        """A fresh value for each slot, but for arguments that keep their defaults."""
+        # A loop starts from zero, so only overwriting the true weights can give a match.
+        given = replace(case, w=0 * case.w, b=0.0) if self.loop else case
         values = {}
         for slot, role in zip(self.subject.slots, self.roles, strict=True):
             if role is Role.KEEP:
-                values[slot] = fresh(slot.default)
+                if slot.place != "argument":
+                    values[slot] = fresh(slot.default)
             elif role in (Role.STEPS, Role.INDEX):
                 values[slot] = j if role is Role.INDEX else 1000 if self.loop else 1
-            elif self.loop and role in (Role.W, Role.B, *BUNDLES):
-                # A loop starts from zero, so only overwriting the true weights can give a match.
-                start = replace(case, w=0 * case.w, b=0.0)
-                values[slot] = self.layout.value(role, start, self.subject.words)
+            elif role is Role.W and self.has(Role.W2):
+                values[slot] = given.w[0]
+            elif role is Role.X and self.has(Role.X2):
+                values[slot] = self.layout.value(Role.X2, replace(case, X=case.X[:1]))
             else:
-                values[slot] = self.layout.value(role, case, self.subject.words)
+                values[slot] = self.layout.value(role, given, self.subject.words)
         return values
 
     def __call__(self, case: Case, *, passes: int = 1, seed: int = 0) -> Leaves:
@@ -100,14 +119,10 @@ class Probe:
     def _whole(self, case: Case, j: int = 0) -> Leaves:
         self.tracer = Tracer(self.subject.files)
         with self._installed(self.inputs(case, j)) as (call, variables):
+            before = dict(leaves(variables()))
             with self.tracer:
                 result = call()
-            after = dict(leaves(variables()))
-        outputs = dict(leaves(result, (RESULT,)))
-        if result is None or self.subject.instance is not None or self.subject.shared:
-            with self._installed(self.inputs(case, j), record=False) as (_, variables):
-                outputs |= changes(dict(leaves(variables())), after)
-        return outputs
+            return dict(leaves(result, (RESULT,))) | changes(before, dict(leaves(variables())))
 
     def _passes(self, case: Case, passes: int) -> list[Leaves]:
         """The loop's variables around each pass, which starts from the case's weights."""
@@ -136,10 +151,10 @@ class Probe:
                 name = name_in(path)
                 named = role in roles_of(name) and (role is Role.W or isinstance(path[-1], str))
                 other = roles_of(name) - {Role.W, Role.PARAMETERS, Role.SWAPPED, Role.INDEX}
-                plain = not (other or suggests(COST, name) or suggests(GRADIENT, name))
+                spoken_for = suggests(f"{COST}|{GRADIENT}", name) or (other and len(name) > 1)
                 moved = path in changed and np.any(after[path] != np.round(after[path]))
                 free = not any(path[: len(other)] == other for other in taken)
-                if free and (named or (moved and plain and role is not Role.RATE)):
+                if free and (named or (moved and not spoken_for and role is not Role.RATE)):
                     ranks[path] = (bool(moved), named)
             return sorted(ranks, key=ranks.__getitem__, reverse=True)[:1]
 
@@ -159,12 +174,11 @@ class Probe:
 
     @contextmanager
     def _installed(
-        self, values: dict[Slot, Any], *, record: bool = True
+        self, values: dict[Slot, Any]
     ) -> Iterator[tuple[Callable[[], Any], Callable[[], dict[str, Any]]]]:
         """Put the values in place. Yields the call, and a function that gives its variables."""
         subject = self.subject
-        if record:
-            self.given = values
+        self.given = values
         arguments = {slot.name: value for slot, value in values.items() if slot.place == "argument"}
         this = [] if subject.instance is None else [copy.copy(subject.instance)]
         attributes = getattr(this[0], "__dict__", {}) if this else {}

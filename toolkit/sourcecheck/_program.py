@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ._conventions import expectations
+from ._expect import expectations
 from ._judge import judge
 from ._loader import MODULE, Program, load
 from ._reading import Kind
@@ -34,7 +34,7 @@ def check_code(
     chosen: dict[Subject, list[Kind]] = {}
     names: dict[Kind, str | None] = {"cost": cost, "gradient": gradient}
     for kind, name in names.items():
-        named = [s for s in subjects if name in (s.name, s.name.rpartition(".")[2])]
+        named = [s for s in subjects if name in (s.name, s.short_name)]
         if name and not named:
             why = program.broken.get(
                 name,

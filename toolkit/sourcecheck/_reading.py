@@ -16,7 +16,7 @@ from ._subjects import Subject
 from ._tracing import UNSET
 from ._values import Leaves, Path, name_in
 
-Kind = Literal["cost", "gradient", "bias gradient", "probability"]
+Kind = Literal["cost", "gradient", "bias gradient", "Newton step", "probability"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ class Reading:
     convention: Convention = field(default_factory=Convention)
     rate: float | None = None  # Set if the output is the parameters after a step of this size.
     scaled: float = 1.0  # The learning rate, if the output is the gradient times that.
-    exact: bool = True  # Whether the size of the output is explained, as well as its form.
+    matched: bool = True  # Whether it is a multiple of the right output, or of a known mistake's.
+    exact: bool = True  # Whether the multiple is one that a convention explains.
 
     @property
     def subject(self) -> Subject:
@@ -84,6 +85,14 @@ class Reading:
             return values / self.scaled
         return (np.append(case.w, case.b)[: len(values)] - values) / self.rate
 
+    def outcome(self, case: Case, **options: int) -> Array | BaseException:
+        """The output for a case, or what was raised."""
+        try:
+            return self(case, **options)
+        except BaseException as error:
+            survive(error)
+            return error
+
     def expected(self, case: Case, convention: Convention | None = None) -> Array:
         """What the output should be."""
         kind = "gradient" if self.kind == "bias gradient" else self.kind
@@ -115,12 +124,7 @@ class Reading:
     def holds(self, **choices: Any) -> bool:
         """Whether it is as expected, with other choices of layout."""
         case = wide(self.probe.layout.n)[1]
-        try:
-            got, expected = self.relaid(**choices)(case), self.expected(case)
-        except BaseException as error:
-            survive(error)
-            return False
-        return got.shape == expected.shape and np.allclose(got, expected, 0.01, 0.01)
+        return close(self.relaid(**choices).outcome(case), self.expected(case), 0.01)
 
     @cached_property
     def is_stochastic(self) -> bool:
@@ -130,7 +134,7 @@ class Reading:
             return self.is_step
         reverse = replace(case, X=case.X[:, ::-1], Y=case.Y[::-1])
         in_batches = any("batch" in name for name in self.subject.function.__code__.co_varnames)
-        return in_batches or bool(np.abs(self(case) - self(reverse)).max() * self.rate > 1e-14)
+        return in_batches or not close(self.outcome(case), self.outcome(reverse), 1e-14 / self.rate)
 
     def measure_penalty(self) -> None:
         """Explain, as a penalty, what the output has beyond the data's term."""
@@ -150,6 +154,13 @@ class Reading:
         kept = np.where(np.abs(terms) > min(10 * noise, 0.02) + 1e-7, terms, 0.0)
         penalty = Penalty(kept, float(noise), self.probe.has(Role.L2))
         self.convention = replace(self.convention, penalty=penalty)
+
+
+def close(one: Array | BaseException, other: Array | BaseException, tolerance: float) -> bool:
+    """Whether two outcomes are the same numbers."""
+    if isinstance(one, BaseException) or isinstance(other, BaseException):
+        return False
+    return one.shape == other.shape and np.allclose(one, other, tolerance, tolerance)
 
 
 def survive(error: BaseException) -> None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from ._bindings import ARRAYS, MISNAMED, Roles, assignments, bindings
-from ._cases import gentle
+from ._bindings import LABELLED, Roles, assignments, bindings
+from ._cases import SIZES, gentle
 from ._imports import Absent
 from ._layouts import Layout, batch_layouts, narrow_layouts
 from ._matching import Matcher
@@ -18,190 +18,185 @@ from ._subjects import Subject
 from ._tracing import Exhausted, Loop
 from ._values import Leaves
 
-CALLS = 250  # Ways tried for a function with no sign of being a cost or a gradient.
+# How many ways of calling are tried: by how likely a function is to matter, and how little its
+# arguments' names say.
+UNLIKELY, LIKELY, ANONYMOUS = 150, 800, 6000
+MARGIN = 6.0  # Once a call shows a mistake, calls this much dearer may still clear the function.
 SECONDS = 4.0  # For one function, however slow each call is.
+MAX_LOOPS, MAX_SETBACKS, MAX_KEPT = 3, 3, 100
+
 # The mistakes that a right function seems to make when it is called in the wrong way.
 INDUCED = {"broadcast", "label-coding", "missing-sigmoid", "double-sigmoid"}
-MATRIX_WORDS = {"mat", "matrix", "asmatrix", "A1", "getA"}
-PANDAS_WORDS = {
-    "values",
-    "iloc",
-    "loc",
-    "to_numpy",
-    "columns",
-    "iterrows",
-    "itertuples",
-    "apply",
-    "mul",
+SETBACKS = (Absent, Exhausted, MemoryError)  # Slow, and unlikely to depend on the call.
+OBSTACLES = (*SETBACKS, SystemExit, EOFError, OSError, ImportError, NotImplementedError)
+
+CONTAINER_WORDS = {
+    "matrix": {"mat", "matrix", "asmatrix", "A1", "getA"},
+    "pandas": {
+        "values",
+        "iloc",
+        "loc",
+        "to_numpy",
+        "columns",
+        "iterrows",
+        "apply",
+        "mul",
+        "assign",
+    },
 }
 PRODUCT_WORDS = {"@", "dot", "matmul", "T", "transpose", "einsum"}
 
 
 @dataclass(eq=False)
 class Survey:
-    """All that was learnt about one function."""
+    """All that is learnt about one function."""
 
     subject: Subject
+    containers: frozenset[str]
     readings: list[Reading] = field(default_factory=list)
-    ran: list[tuple[Probe, Leaves]] = field(
-        default_factory=list
-    )  # The likeliest calls that worked.
+    ran: dict[Probe, Leaves] = field(default_factory=dict)  # The likeliest calls that worked.
     failed: list[tuple[Probe, BaseException]] = field(default_factory=list)  # And that did not.
-    obstacle: BaseException | None = None  # What stopped the search, through no mathematical fault.
+    obstacle: BaseException | None = None  # What got in the way, through no mathematical fault.
+    _setbacks: int = 0
+    _deadline: float = field(default_factory=lambda: time.monotonic() + SECONDS)
 
-    def attempt(self, probe: Probe) -> list[Reading]:
+    def call(self, probe: Probe, *, keep: bool = True) -> Leaves | None:
+        """Try one way of calling."""
         try:
-            first = probe(gentle(probe.layout.n)[0])
+            outputs = probe(gentle(probe.layout.n)[0])
         except BaseException as error:
             survive(error)
-            if isinstance(
-                error,
-                Absent | Exhausted | SystemExit | EOFError | MemoryError | OSError | ImportError,
-            ):
+            self._setbacks += isinstance(error, SETBACKS)
+            if isinstance(error, OBSTACLES):
                 self.obstacle = self.obstacle or error
-            if not isinstance(error, NoParameters) and len(self.failed) < 50:
+            if keep and not isinstance(error, NoParameters):
                 self.failed.append((probe, error))
-            if isinstance(error, Absent | Exhausted | MemoryError):
-                self.setbacks += 1
-            return []
-        if len(self.ran) < 50:
-            self.ran.append((probe, first))
-        return Matcher(probe, first).readings()
+            return None
+        if keep:
+            self.ran[probe] = outputs
+        return outputs
 
-    setbacks: int = 0
-
-
-def survey(subject: Subject, containers: Iterable[str] = ()) -> Survey:
-    """Search the calls of the whole function, and those of each loop in it."""
-    found = Survey(subject)
-    deadline = time.monotonic() + SECONDS
-    trains = any(Role.STEPS in roles_of(slot.name) for slot in subject.slots)
-    trains |= (
-        not any(slot.place == "argument" for slot in subject.slots) and subject.instance is None
-    )
-    loops: list[Loop | None] = [*subject.loops, None] if trains else [None, *subject.loops]
-    for loop in loops[:4]:
-        found.setbacks = 0
-        readings = _search(found, loop, {"array", "list", *containers}, deadline)
-        if _rank(readings) > _rank(found.readings):
-            found.readings = readings
-        if found.readings and (loop or not any(r.is_step for r in readings) or readings[0].right):
-            break
-    for reading in found.readings:
-        try:
-            _complete(reading)
-        except BaseException as error:
-            survive(error)
-            found.readings, found.obstacle = [], error
-    return found
-
-
-def _complete(reading: Reading) -> None:
-    if reading.right and reading.kind in ("cost", "gradient"):
-        reading.measure_penalty()
-
-
-def _rank(readings: list[Reading]) -> tuple[int, ...]:
-    kinds = {r.kind for r in readings if r.right and not _leaves_idle(r)}
-    mistakes = [r for r in readings if r.mistake]
-    return (
-        len(kinds - {"bias gradient"}),
-        bool(mistakes) and all(r.exact for r in mistakes) if not kinds else not mistakes,
-        bool(readings) and not any(r.mistake and r.mistake.fault in INDUCED for r in readings),
-        len({r.kind for r in readings}),
-    )
-
-
-def _leaves_idle(reading: Reading) -> bool:
-    """Whether the match depends on passing a mere number for what is named as data or as the bias."""
-    return (
-        any(
-            role not in ARRAYS | {Role.B, *named} and named & {Role.X, Role.Y, Role.W, Role.B}
-            for slot, role in reading.probe.bound.items()
-            for named in [roles_of(slot.name)]
-            if slot.place == "argument"
+    def search(self, loop: Loop | None, choices: list[tuple[float, Roles]]) -> list[Reading]:
+        """The best readings of the whole function, or of one of its loops."""
+        subject, looping = self.subject, loop is not None
+        self._setbacks = 0
+        likely = subject.uses_exp or subject.uses_log or subject.named(f"{COST}|{GRADIENT}")
+        unnamed = sum(not roles_of(slot.name) for slot in subject.slots if slot.place == "argument")
+        budget = (
+            UNLIKELY
+            if not likely or subject.named(OTHER)
+            else LIKELY
+            if unnamed < 2 or looping
+            else ANONYMOUS
         )
-        and not reading.convention.penalty
-        and _ignores_numbers(reading)
-    )
 
+        layouts = partial(batch_layouts, self.containers)
+        readings = self._best(loop, islice(bindings(choices, layouts, looping), budget))
+        if not readings and budget == LIKELY:  # The names may all mislead: try more, less closely.
+            commonest = bindings(choices, lambda separate: layouts(separate)[:4], looping)
+            readings = self._best(loop, islice(commonest, budget // 2))
+        if any(r.kind != "bias gradient" for r in readings):
+            return readings
+        narrow = bindings(
+            choices,
+            partial(narrow_layouts, self.containers, widths=self._widths(loop, choices)),
+            looping,
+        )
+        others = self._best(loop, islice(narrow, budget // 4))
+        return (
+            others if not readings or any(r.kind != "bias gradient" for r in others) else readings
+        )
 
-def _ignores_numbers(reading: Reading) -> bool:
-    from dataclasses import replace
+    def _widths(self, loop: Loop | None, choices: list[tuple[float, Roles]]) -> tuple[int, ...]:
+        """The numbers of features that the code may be written for, other than any."""
+        ran = any(probe.roles == choices[0][1] and probe.loop == loop for probe in self.ran)
+        if ran and self.subject.words & PRODUCT_WORDS:
+            return ()
+        named = {k - ones for k in self.subject.numbers if 3 < k < 20 for ones in (0, 1)}
+        return tuple(sorted(({1, 3, 4} | named) - set(SIZES)))
 
-    case = gentle(reading.probe.layout.n)[0]
-    return (
-        not reading.is_step
-        and bool((reading(case) == reading(replace(case, l2=0.0))).all())
-        and not reading.probe.has(Role.SAMPLES)
-    )
-
-
-def _search(
-    found: Survey, loop: Loop | None, containers: set[str], deadline: float
-) -> list[Reading]:
-    subject = found.subject
-    choices = assignments(subject, looping=loop is not None)
-    if subject.named(f"{COST}|{GRADIENT}") or any(
-        roles_of(s.name) == {Role.Y} and s.place == "argument" for s in subject.slots
-    ):
-        choices = [
-            (price, roles)
-            for price, roles in choices
-            if {Role.Y, Role.TABLE, Role.PAIRS} & set(roles)
-        ]
-    if subject.words & PANDAS_WORDS:
-        containers.add("pandas")
-    if subject.words & MATRIX_WORDS:
-        containers.add("matrix")
-    kinds = frozenset(containers)
-
-    likely = (
-        subject.uses_exp or subject.uses_log or subject.named(f"{COST}|{GRADIENT}")
-    ) and not subject.named(OTHER)
-    anonymous = sum(not roles_of(slot.name) for slot in subject.slots if slot.place == "argument")
-    budget = CALLS * (1 if not likely else 4 if anonymous < 2 else 24)
-
-    def best(candidates: Iterator[tuple[float, Roles, Layout]], budget: int) -> list[Reading]:
+    def _best(
+        self, loop: Loop | None, calls: Iterator[tuple[float, Roles, Layout]]
+    ) -> list[Reading]:
         kept: list[Reading] = []
         limit = float("inf")
-        for price, roles, layout in islice(candidates, budget):
-            if price > limit or found.setbacks > 3:
+        for count, (price, roles, layout) in enumerate(calls):
+            if time.monotonic() > self._deadline:
+                self.obstacle = self.obstacle or TimeoutError()
                 break
-            if time.monotonic() > deadline:
-                found.obstacle = found.obstacle or TimeoutError()
+            if price > limit or self._setbacks > MAX_SETBACKS:
                 break
-            if _rank(kept)[0] and roles != kept[0].probe.roles:
+            if any(r.right for r in kept) and roles != kept[0].probe.roles:
                 continue
-            readings = found.attempt(Probe(subject, roles, layout, loop))
-            if readings and _rank(readings) > _rank(kept):
-                kept, limit = readings, min(limit, price + MISNAMED + 0.5)
+            probe = Probe(self.subject, roles, layout, loop)
+            outputs = self.call(
+                probe, keep=count < MAX_KEPT and layout.n <= 2 and not probe.is_forced
+            )
+            readings = Matcher(probe, outputs).readings() if outputs else []
+            if _rank(readings) > _rank(kept):
+                kept, limit = readings, min(limit, price + MARGIN)
+                self.ran[probe] = outputs or {}
                 if _is_settled(kept):
                     break
         return kept
 
-    looping = loop is not None
-    readings = best(bindings(choices, partial(batch_layouts, kinds), looping), budget)
-    if readings and not all(r.kind == "bias gradient" for r in readings):
-        return readings
-    # Code with matrix products that ran on two features is not written for some other number.
-    general = subject.words & PRODUCT_WORDS and any(
-        probe.roles == choices[0][1] and probe.loop == loop for probe, _ in found.ran
+
+def survey(subject: Subject, words: Iterable[str] = ()) -> Survey:
+    """Read a function, or its training loop. `words` are the names in the rest of the program."""
+    extra = {kind for kind, signs in CONTAINER_WORDS.items() if signs & subject.words}
+    extra |= {"matrix"} if CONTAINER_WORDS["matrix"].intersection(words) else set()
+    found = Survey(subject, frozenset({"array", "list", *extra}))
+
+    whole = _choices(subject, looping=False)
+    looped = _choices(subject, looping=True) if subject.loops else []
+    tries = [(loop, looped) for loop in subject.loops[:MAX_LOOPS] if looped]
+    if whole and not subject.is_script:
+        counts_steps = any(Role.STEPS in roles_of(slot.name) for slot in subject.slots)
+        trains = looped and (counts_steps or looped[0][0] < whole[0][0] - 0.5)
+        tries.insert(len(tries) if trains else 0, (None, whole))  # type: ignore[arg-type]
+    for loop, choices in tries:
+        found.readings = found.search(loop, choices)
+        if found.readings or (
+            loop
+            and loop is tries[-1 - (tries[-1][0] is None)][0]
+            and any(p.loop for p in found.ran)
+        ):
+            break
+    try:
+        for reading in found.readings:
+            if reading.right and reading.kind in ("cost", "gradient"):
+                reading.measure_penalty()
+    except BaseException as error:
+        survive(error)
+        found.readings, found.ran, found.obstacle = [], {}, error
+    return found
+
+
+def _choices(subject: Subject, *, looping: bool) -> list[tuple[float, Roles]]:
+    choices = assignments(subject, looping=looping)
+    takes_labels = any(
+        roles_of(s.name) == {Role.Y} and s.place == "argument" for s in subject.slots
     )
-    sizes = {1, 3, 4} | {k + d for k in subject.numbers if 3 < k < 20 for d in (-1, 0)}
-    widths = () if general else tuple(sorted(sizes - {5, 7}))
-    narrow = best(
-        bindings(choices, partial(narrow_layouts, kinds, widths=widths), looping), budget // 2
+    if takes_labels or subject.named(f"{COST}|{GRADIENT}"):
+        return [(price, roles) for price, roles in choices if LABELLED.intersection(roles)]
+    return choices
+
+
+def _rank(readings: list[Reading]) -> tuple[int, ...]:
+    """How good a light some readings show a function in."""
+    mistakes = [r.mistake for r in readings if r.mistake]
+    return (
+        len({r.kind for r in readings if r.right} - {"bias gradient"}),
+        bool(readings) and all(r.exact for r in readings),
+        bool(readings) and not any(mistake.fault in INDUCED for mistake in mistakes),
+        len({r.kind for r in readings}),
     )
-    return narrow or readings
 
 
 def _is_settled(readings: list[Reading]) -> bool:
-    """Whether no other way of calling the function could show it in a better light."""
-    first = readings[0]
-    if first.kind == "probability":
+    """Whether no other way of calling the function could do better."""
+    first, kinds = readings[0], {r.kind for r in readings}
+    if "probability" in kinds:
         return True
-    if not all(r.right for r in readings) or not _rank(readings)[0]:
-        return False
-    kinds = {r.kind for r in readings}
-    return "cost" in kinds or not first.subject.uses_log or first.probe.loop is not None
+    complete = "cost" in kinds or not first.subject.uses_log or first.probe.loop is not None
+    return complete and all(r.right for r in readings) and kinds != {"bias gradient"}

@@ -17,7 +17,6 @@ from ._layouts import Layout
 from ._names import Role, roles_of, suggests
 from ._tracing import UNSET, Loop, Tracer
 
-
 SCRIPT = "<training loop>"  # The name of one that is in no function.
 
 
@@ -66,6 +65,10 @@ class Subject:
         return any(
             suggests(r"exp|e|expit|tanh|logaddexp|.*sigm.*|logistic", word) for word in self.words
         )
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
 
     @property
     def is_random(self) -> bool:

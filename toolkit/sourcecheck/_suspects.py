@@ -1,6 +1,6 @@
 """Functions that seem meant as a cost or a gradient, yet match nothing: wrong, or not understood?
 
-Such a function is accused only when there is no doubt about how to call it.
+Such a function is accused only where there is no doubt about how it is meant to be called.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,23 +8,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ._audits import is_truncated, outcome
-from ._bindings import ARRAYS, assignments
-from ._cases import RATE, SIZES, Case, gentle, wide
+from ._bindings import assignments
+from ._cases import RATE, gentle
 from ._conventions import Convention
-from ._findings import describe_error
-from ._imports import Absent
+from ._failures import blame
 from ._matching import dw_views, scalar_views
-from ._names import COST, GRADIENT, Role, roles_of, suggests
+from ._names import ACTIVATION, COST, GRADIENT, TRAINER, Role, roles_of, suggests
 from ._probe import RESULT, Probe
-from ._reading import Kind, Reading, View, survive
+from ._reading import Kind, Reading, View
 from ._search import Survey
 from ._subjects import Subject
-from ._tracing import UNSET, Exhausted
-from ._unlisted import BIAS, CRASH, KNOWN, SHAPE, UNKNOWN
+from ._symptoms import classify, goes_uphill, newton_direction
+from ._unlisted import BIAS, SHAPE, UNKNOWN, UPHILL
 from ._values import Leaves
 
-TRAINER = r".*(descen|ascen|train|fit|optimi|sgd|step|update|newton|solve).*"
+# Code with these may rescale, reweight or precondition, and so rightly differ from the gradient.
+ELABORATE = {
+    *("solve", "inv", "pinv", "lstsq", "sqrt", "norm", "sign"),
+    *("std", "var", "ptp", "min", "max", "fit_transform", "bincount", "unique"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,304 +38,208 @@ class Doubt:
     reason: str
     firm: bool = False  # Whether it stands whatever else the file holds.
 
-    @property
-    def takes_l2(self) -> bool:
-        return any(roles_of(slot.name) == {Role.L2} for slot in self.subject.slots)
 
+@dataclass
+class Suspect:
+    """A function, with the call that it was most likely written for."""
 
-def suspects(
-    found: Survey, known: Sequence[Reading], *, incomplete: bool, meant: Sequence[Kind] = ()
-) -> Iterator[Reading | Doubt]:
-    """An accusation or a doubt for each thing that a function seems meant to compute and does not."""
-    subject, seen = found.subject, {reading.kind for reading in found.readings}
-    if "probability" in seen or "bias gradient" in seen:
-        return
-    probe, outputs, sure = _likeliest_call(found, known)
-    kinds: tuple[Kind, ...] = ("cost", "gradient")
-    for kind in (kind for kind in kinds if kind not in seen):
-        named = kind in meant or _is_named(found, kind)
-        if probe is not None and outputs is not None:
-            yield from _mismatch(found, kind, probe, outputs, known, named=named, sure=sure)
-        elif named or (
-            probe
-            and (subject.uses_log if kind == "cost" else subject.uses_exp and not subject.uses_log)
-            and _has_data(probe)
-        ):
-            yield _failure(found, kind, probe, sure=sure, incomplete=incomplete)
+    found: Survey
+    known: Sequence[Reading]  # The whole program's.
+    meant: Sequence[Kind]  # What the user says that it is.
+    incomplete: bool
 
+    def __post_init__(self) -> None:
+        self.subject = self.found.subject
+        self.probe, self.sure = self._likeliest_call()
 
-def _is_named(found: Survey, kind: Kind) -> bool:
-    subject = found.subject
-    if kind == "gradient":
-        return subject.named(GRADIENT) and not subject.named(r".*(sigm|activ|relu|tanh).*")
-    return subject.named(COST) and not subject.named(GRADIENT)
-
-
-def _has_data(probe: Probe) -> bool:
-    labels = {Role.Y, Role.TABLE, Role.PAIRS}
-    return any(
-        role in labels and (role in roles_of(slot.name) or not roles_of(slot.name))
-        for slot, role in probe.bound.items()
-    )
-
-
-def _likeliest_call(
-    found: Survey, known: Sequence[Reading]
-) -> tuple[Probe | None, Leaves | None, bool]:
-    """A call, its outputs if it works, and whether it is surely the call that was meant."""
-    subject = found.subject
-    if found.readings:
-        probe = found.readings[0].probe
-        return probe, probe(gentle(probe.layout.n)[0]), True
-    looped = [
-        (probe, outputs) for probe, outputs in found.ran if probe.loop and _moves(probe, outputs)
-    ]
-    if looped and (subject.named(TRAINER) or not subject.named(f"{COST}|{GRADIENT}")):
-        return *looped[0], False
-    choices = assignments(subject, looping=False)
-    for other in sorted(
-        (r for r in known if r.kind in ("cost", "gradient")), key=lambda r: r.inner
-    ):
-        hints = {slot.name: role for slot, role in other.probe.bound.items()}
-        for _, roles in choices:
-            probe = Probe(subject, roles, other.probe.layout)
-            if all(
-                hints.get(slot.name, role) is role
-                for slot, role in zip(subject.slots, roles, strict=True)
+    def charges(self) -> Iterator[Reading | Doubt]:
+        """An accusation or a doubt for each thing that it seems meant to compute and does not."""
+        readings, probe = self.found.readings, self.probe
+        seen = {r.kind for r in readings if r.is_step or not (r.kind == "gradient" and r.inner)}
+        if seen & {"probability", "bias gradient"}:
+            return
+        outputs = self.found.ran.get(probe) if probe else None
+        kinds: list[Kind] = [kind for kind in ("cost", "gradient") if kind not in seen]
+        for kind in kinds:
+            if not (self._is_named(kind) or self._looks_like(kind)):
+                continue
+            if probe is None or outputs is None:
+                yield self._failure(kind)
+                continue
+            taken = {view.path for reading in readings for view in reading.views}
+            if charge := self._mismatch(
+                kind, probe, {p: a for p, a in outputs.items() if p not in taken}
             ):
-                if all(
-                    slot.name in hints or role in roles_of(slot.name)
-                    for slot, role in probe.bound.items()
-                ):
-                    try:
-                        return probe, probe(gentle(probe.layout.n)[0]), True
-                    except BaseException as error:
-                        survive(error)
-                        found.failed.insert(0, (probe, error))
-                        if not any(p.roles == roles and not p.loop for p, _ in found.ran):
-                            return probe, None, True
-                break
-    best = choices[0][1] if choices else None
-    ran = [
-        (probe, outputs) for probe, outputs in found.ran if probe.roles == best and not probe.loop
-    ]
-    for probe, outputs in sorted(ran, key=lambda pair: not any(dw_views(pair[1], pair[0])))[:1]:
-        return probe, outputs, _is_plain(probe)
-    for probe, outputs in found.ran[:1] if best is None or choices[0][0] >= 1 else ():
-        return probe, outputs, False
-    failed = [probe for probe, _ in found.failed]
-    return (failed[0], None, False) if failed else (None, None, False)
+                yield charge
 
+    def _is_named(self, kind: Kind) -> bool:
+        subject = self.subject
+        if kind in self.meant or len(subject.slots) < 2:
+            return kind in self.meant
+        if kind == "gradient":
+            return subject.named(GRADIENT) and not subject.named(ACTIVATION)
+        return subject.named(COST) and not subject.named(GRADIENT)
 
-def _is_plain(probe: Probe) -> bool:
-    """Whether every input's name says what it is."""
-    return all(role in roles_of(slot.name) for slot, role in probe.bound.items())
-
-
-def _moves(probe: Probe, outputs: Leaves) -> bool:
-    theta = probe.layout.theta(gentle(probe.layout.n)[0])
-    return not np.array_equal(outputs[probe.state[Role.W]], theta) or Role.W in roles_of(
-        str(probe.state[Role.W][-1])
-    )
-
-
-def _mismatch(
-    found: Survey,
-    kind: Kind,
-    probe: Probe,
-    outputs: Leaves,
-    known: Sequence[Reading],
-    *,
-    named: bool,
-    sure: bool,
-) -> Iterator[Reading | Doubt]:
-    subject = found.subject
-    if not _has_data(probe) and not named:
-        return
-    partner = next(
-        (r for r in [*found.readings, *known] if r.kind in ("cost", "gradient") and r.right), None
-    )
-    convention = partner.convention if partner else Convention()
-    if not probe.has(Role.L2) and convention.penalty.adjustable:
-        convention = Convention(convention.sign, convention.summed)
-    taken = {view.path for reading in found.readings for view in reading.views}
-    free = {path: array for path, array in outputs.items() if path not in taken}
-    views = _views(kind, probe, free)
-    reading = Reading(probe, kind, views, UNKNOWN, convention)
-
-    if kind == "gradient" and views and _is_update(reading):
-        yield _unknown_step(found, reading)
-        return
-    if kind == "cost" and not (named or subject.uses_log):
-        return
-    if not views:
-        returned = [View(path) for path in free if path[0] == RESULT]
-        if named and sure and returned and not probe.loop:
-            lone = (
-                kind == "gradient"
-                and free[returned[0].path].size == 1
-                and any(r.kind == "gradient" and len(r.views) == 1 for r in known)
-            )
-            yield replace(
-                reading,
-                views=(returned[0],),
-                **({"kind": "bias gradient", "mistake": BIAS} if lone else {"mistake": SHAPE}),
-            )  # type: ignore[arg-type]
-        elif named or (kind == "cost" and probe.loop):
-            yield Doubt(found.subject, kind, f"it gives no {kind} that could be found")
-        return
-    if kind == "gradient" and not (named or subject.uses_exp or found.readings):
-        return
-    tuned = any(
-        isinstance(slot.default, float | int)
-        and slot.default not in (0, 1)
-        and not roles_of(slot.name)
-        for slot in subject.slots
-        if slot not in probe.bound and slot.place != "global"
-    )
-    solves = subject.words & {"solve", "inv", "pinv", "lstsq"}
-    exact_place = not probe.loop or probe.has(Role.RATE)
-    if sure and exact_place and not tuned and not solves and (named or partner):
-        yield (
-            replace(reading, mistake=KNOWN["integer-gradient"])
-            if is_truncated(reading)
-            else reading
+    def _looks_like(self, kind: Kind) -> bool:
+        """Whether it takes labels, and has the logarithm of a cost or the exponential of a gradient."""
+        if self.probe is None or not self.probe.has_labels:
+            return False
+        if kind == "cost":
+            return self.subject.uses_log
+        ran = self.probe in self.found.ran
+        return (self.subject.uses_exp and (ran or not self.subject.uses_log)) or bool(
+            self.found.readings
         )
-    else:
-        yield Doubt(
-            found.subject,
+
+    def _likeliest_call(self) -> tuple[Probe | None, bool]:
+        """A call, and whether the rest of the program makes it certain."""
+        found, subject = self.found, self.subject
+        if found.readings:
+            return found.readings[0].probe, True
+        loops = [probe for probe in found.ran if probe.loop]
+        if loops and (subject.named(TRAINER) or not subject.named(f"{COST}|{GRADIENT}")):
+            return loops[0], False
+        choices = [roles for _, roles in assignments(subject, looping=False)]
+        for other in sorted(self.known, key=lambda r: r.inner):
+            probe = self._called_like(other, choices) if other.probe.has_labels else None
+            if probe and (found.call(probe) or not any(p.roles == probe.roles for p in found.ran)):
+                return probe, True
+        ran = [probe for probe in found.ran if [probe.roles] == choices[:1] and not probe.loop]
+        ran.sort(key=lambda probe: not any(dw_views(found.ran[probe], probe)))
+        return next(iter(ran + [probe for probe, _ in found.failed] + list(found.ran)), None), False
+
+    def _called_like(self, other: Reading, choices: list[tuple[Role, ...]]) -> Probe | None:
+        """The call in which inputs mean what those of the same name mean to another function."""
+        hints = {slot.name: role for slot, role in other.probe.bound.items()}
+        for roles in choices:
+            probe = Probe(self.subject, roles, other.probe.layout)
+            if all(
+                hints[slot.name] is role
+                if slot.name in hints
+                else role in {Role.KEEP, *roles_of(slot.name)}
+                for slot, role in zip(self.subject.slots, roles, strict=True)
+            ):
+                return probe
+        return None
+
+    def _failure(self, kind: Kind) -> Reading | Doubt:
+        blamed = blame(self.found, self.probe, sure=self.sure, incomplete=self.incomplete)
+        if isinstance(blamed, str):
+            return Doubt(self.subject, kind, blamed)
+        views = (View((RESULT,)),) * (2 if kind == "gradient" else 1)
+        return Reading(
+            blamed[0], kind, views, blamed[1], self._convention(blamed[0]), matched=False
+        )
+
+    def _convention(self, probe: Probe) -> Convention:
+        """That of a right function beside it, or else the mean cost's."""
+        right = [r for r in [*self.found.readings, *self.known] if r.right and r.probe.has_labels]
+        if not right:
+            return Convention()
+        theirs = right[0].convention
+        unpenalised = theirs.penalty.adjustable and not probe.has(Role.L2)
+        return Convention(theirs.sign, theirs.summed) if unpenalised else theirs
+
+    def _mismatch(self, kind: Kind, probe: Probe, outputs: Leaves) -> Reading | Doubt | None:
+        """What to make of outputs that no reading accounts for."""
+        subject, named = self.subject, self._is_named(kind)
+        reading = Reading(
+            probe,
             kind,
-            f"its result matches no {kind} of logistic regression, right or wrong, in any convention tried",
+            _views(kind, probe, outputs),
+            UNKNOWN,
+            self._convention(probe),
+            matched=False,
+        )
+        if kind == "gradient" and reading.views and _is_update(reading):
+            return self._update(
+                replace(
+                    reading, rate=RATE if probe.has(Role.RATE) else 1.0, convention=Convention()
+                )
+            )
+        confirmed = self.sure or (probe.is_plain and named)
+        if reading.views:
+            watched = probe.loop and not probe.has(Role.RATE)  # Perhaps at other weights.
+            if confirmed and not watched and not self._is_elaborate(probe):
+                return replace(reading, mistake=classify(reading))
+            return Doubt(
+                subject, kind, f"it matches no {kind} of logistic regression, right or wrong"
+            )
+        returned = [path for path in outputs if path[0] == RESULT]
+        if named and confirmed and returned and not probe.loop:
+            reading = replace(reading, views=(View(returned[0]),), mistake=SHAPE)
+            dw_alone = any(r.kind == "gradient" and len(r.views) == 1 for r in self.known)
+            if kind == "gradient" and dw_alone and outputs[returned[0]].size == 1:
+                return replace(reading, kind="bias gradient", mistake=BIAS)
+            return reading
+        if (named and not self.found.readings) or (kind == "cost" and probe.loop):
+            return Doubt(subject, kind, f"no {kind} was found in what it returns or keeps")
+        return None
+
+    def _is_elaborate(self, probe: Probe) -> bool:
+        """Whether it has a setting, or does a thing, that could explain a difference."""
+        words = self.subject.words & ELABORATE - (
+            {"min", "max", "norm", "sign", "sqrt"} if not probe.loop else set()
+        )
+        return bool(words) or any(
+            isinstance(slot.default, float | int)
+            and slot.default not in (0, 1)
+            and not roles_of(slot.name)
+            for slot in self.subject.slots
+            if slot not in probe.bound
+        )
+
+    def _update(self, step: Reading) -> Reading | Doubt | None:
+        """An update that is no multiple of the gradient: Newton's or Adam's, or a wrong one."""
+        has_gradient = any(
+            r.kind == "gradient" and (r.subject is self.subject or self.subject.calls(r.subject))
+            for r in self.known
+        )
+        direction = newton_direction(step)
+        if direction < 0 or (
+            has_gradient and all(r.right for r in self.known) and goes_uphill(step)
+        ):
+            return replace(step, mistake=UPHILL)
+        if direction > 0:
+            return replace(step, kind="Newton step", mistake=None)
+        if has_gradient:
+            return None
+        probe = step.probe
+        if (
+            probe.is_plain
+            and probe.has(Role.RATE)
+            and self.subject.uses_exp
+            and not self._is_elaborate(probe)
+        ):
+            return replace(step, mistake=classify(step))
+        return Doubt(
+            self.subject,
+            "gradient",
+            "its update follows no gradient of logistic regression, right or wrong",
         )
 
 
 def _views(kind: Kind, probe: Probe, outputs: Leaves) -> tuple[View, ...]:
-    if probe.loop and kind == "gradient":
-        outputs = {
-            path: outputs[path] for role, path in probe.state.items() if role is not Role.RATE
-        }
+    """The outputs that have the shape of a cost, or of a gradient."""
     scalars = scalar_views(outputs)
     if kind == "cost":
-        return tuple(
-            view for view in scalars if view.path[0] == RESULT or suggests(COST, view.name)
-        )[:1]
+        return tuple(v for v in scalars if v.path[0] == RESULT or suggests(COST, v.name))[:1]
+    if probe.loop:
+        paths = [probe.state[role] for role in (Role.W, Role.B) if role in probe.state]
+        outputs = {path: outputs[path] for path in paths if path in outputs}
     for dw, db in dw_views(outputs, probe):
         others = [
-            view for view in scalars if view.path != dw.path and not suggests(COST, view.name)
+            v for v in scalar_views(outputs) if v.path != dw.path and not suggests(COST, v.name)
         ]
-        return (dw, db) if db else (dw, *others[:1])
+        if db or not (
+            probe.has(Role.B) and all(view.path[:-1] == dw.path for view in others) and others
+        ):
+            return (dw, db) if db else (dw, *others[:1])
     return ()
 
 
 def _is_update(reading: Reading) -> bool:
     case = gentle(reading.probe.layout.n)[0]
-    got = outcome(reading, case)
+    got = reading.outcome(case)
     near = isinstance(got, np.ndarray) and np.allclose(got[: len(case.w)], case.w, 0, 0.01)
-    return bool(reading.probe.loop) or near or reading.subject.named(TRAINER)
-
-
-def _unknown_step(found: Survey, reading: Reading) -> Reading | Doubt:
-    """Newton's method, Adam and the like take other steps than the gradient's. Those cannot be judged."""
-    return Doubt(
-        found.subject,
-        "gradient",
-        "its update follows no gradient of logistic regression, right or wrong, that is known",
-    )
-
-
-def _failure(
-    found: Survey, kind: Kind, probe: Probe | None, *, sure: bool, incomplete: bool
-) -> Reading | Doubt:
-    """A function that no call gets a result from."""
-    subject = found.subject
-    if found.obstacle is not None:
-        return Doubt(found.subject, kind, _obstacle(found))
-    if probe is None:
-        names = ", ".join(str(slot) for slot in subject.slots if slot.default is UNSET)
-        return Doubt(
-            found.subject,
-            kind,
-            f"data, labels and weights were not found among its inputs ({names or 'none'})",
-        )
-    errors = [(p, e) for p, e in found.failed if _is_plain(p) or p is probe] or found.failed
-    for failing, error in found.failed:
-        if _needs_no_input(error) and not (incomplete and isinstance(error, NameError)):
-            return Reading(failing, kind, (View((RESULT,)),), CRASH)
-    furthest, error = max(errors, key=lambda pair: pair[0].tracer.lines)
-    shape_error = isinstance(error, ValueError | IndexError | TypeError)
-    if _is_plain(probe) and not probe.loop and shape_error and _runs_when_square(probe):
-        return Reading(probe, kind, (View((RESULT,)),), KNOWN["lost-transpose"])
-    plain = (
-        _is_plain(furthest)
-        and isinstance(error, TypeError)
-        and any(text in str(error) for text in ("callable", "argument", "NoneType", "xor"))
-    )
-    if (sure and shape_error and {Role.X, Role.Y} <= set(probe.roles) & ARRAYS) or plain:
-        return Reading(probe if sure else furthest, kind, (View((RESULT,)),), CRASH)
-    return Doubt(
-        found.subject,
-        kind,
-        f"no way of calling it worked; the likeliest gave {describe_error(error, subject)}",
-    )
-
-
-def _needs_no_input(error: BaseException) -> bool:
-    """Whether an error is the code's own, however it was called."""
-    if isinstance(error, UnboundLocalError):
-        return False
-    removed = isinstance(error, AttributeError) and (
-        "module '" in str(error) or "was removed" in str(error)
-    )
-    return removed or isinstance(error, NameError)
-
-
-def _runs_when_square(probe: Probe) -> bool:
-    case = gentle(probe.layout.n)[0]
-    m = len(probe.layout.value(Role.X, case).T) if probe.layout.container == "array" else 0
-    try:
-        probe(Case(case.w, case.b, case.X[:, :m], case.Y[:m]))
-    except BaseException as error:
-        survive(error)
-        return False
-    return probe.layout.samples == "rows" and not found_constant(probe, m)
-
-
-def found_constant(probe: Probe, m: int) -> bool:
-    return m in probe.subject.numbers and m > 2
-
-
-def _obstacle(found: Survey) -> str:
-    match error := found.obstacle:
-        case Absent():
-            return str(error)
-        case Exhausted():
-            return "it does not finish, even on five samples"
-        case TimeoutError():
-            return "it is too slow to probe"
-        case EOFError():
-            return "it waits for input"
-        case SystemExit():
-            return "it exits the program"
-        case MemoryError():
-            return "it ran out of memory"
-    assert error is not None
-    return f"it stopped with {describe_error(error, found.subject)}"
-
-
-def is_another_model(cost: Reading, gradient: Reading) -> bool:
-    """Whether the gradient is that of the cost, so that together they are some other model."""
-    case, h = wide(cost.probe.layout.n)[0], 1e-5
-    if gradient.probe.layout.n != cost.probe.layout.n:
-        return False
-    step = h * np.eye(len(case.w))[0]
-    up, down, slope = (
-        outcome(r, replace(case, w=case.w + s))
-        for r, s in ((cost, step), (cost, -step), (gradient, 0 * step))
-    )
-    if not (
-        isinstance(up, np.ndarray)
-        and isinstance(down, np.ndarray)
-        and isinstance(slope, np.ndarray)
-    ):
-        return False
-    return bool(slope[0]) and bool(np.isclose((up - down)[0] / (2 * h), slope[0], 1e-4))
+    return near or reading.probe.loop is not None or reading.subject.named(TRAINER)

@@ -1,6 +1,15 @@
 """Faults that are found by a test of their own, and so have no one formula in the table."""
 
-from ..testing.mistakes import CHAIN_RULE, CLASSIFIER, COMMON, DESCENT, MISTAKES, Mistake
+from ..testing.mistakes import (
+    CHAIN_RULE,
+    CLASSIFIER,
+    COMMON,
+    DESCENT,
+    FLOATING_POINT,
+    LIKELIHOOD,
+    MISTAKES,
+    Mistake,
+)
 
 KNOWN = {mistake.name: mistake for mistake in MISTAKES}
 
@@ -65,6 +74,42 @@ UNVISITED = Mistake(
     "used as a row number.", "",
     "Loop over a permutation of all the row numbers.",
     COMMON,
+)
+MISPLACED = Mistake(
+    "misplaced-index", "indexing",
+    "The result depends on the order of the samples, so an index or a loop's range is wrong.", "",
+    "Visit every sample once, and index its features and its label with the same number.",
+    COMMON,
+)
+UNPAIRED = Mistake(
+    "labels-unpaired", "broadcast",
+    "Shuffling the labels changes nothing, so each is being paired with every prediction.", "",
+    "Give `Y` and `A` the same shape before combining them.",
+    COMMON,
+)
+FORMULA = Mistake(
+    "garbled-cross-entropy", "cost-formula",
+    "The cost has the cross-entropy's pieces, with a sign, a bracket or a factor out of place.", "",
+    "Write `-(Y * log(A) + (1 - Y) * log(1 - A))`, and average the whole of it.",
+    LIKELIHOOD,
+)
+QUOTIENT = Mistake(
+    "saturated-quotient", "saturation",
+    "It divides by a probability, or takes its logarithm, after that has rounded to 0 or 1.", "",
+    "Cancel by hand, and use `dZ = A - Y`.",
+    FLOATING_POINT,
+)
+NOT_SUMMED = Mistake(
+    "not-summed", "scale",
+    "The result is the mean over the samples, not their sum.", "",
+    "Do not divide by m.",
+    LIKELIHOOD,
+)
+NOT_ASCENT = Mistake(
+    "not-ascent", "sign",
+    "The result has the sign of a cost, not of the log-likelihood.", "",
+    "Negate it.",
+    DESCENT,
 )
 CRASH = Mistake(
     "crash", "crash",

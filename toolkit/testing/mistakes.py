@@ -361,6 +361,15 @@ MISTAKES = (
         dw=lambda dZ, X, m: X[:, :-1] @ dZ[:-1] / m, db=lambda dZ, m: dZ[:-1].sum() / m,
     ),
     Mistake(
+        "first-sample-only", "indexing",
+        "Only the first sample counts, as when `return` is inside the loop.",
+        "Changing any sample but the first changes nothing.",
+        "Return after the loop has visited every sample.",
+        COMMON,
+        average=lambda losses, m: losses[0] / m,
+        dw=lambda dZ, X, m: X[:, 0] * dZ[0] / m, db=lambda dZ, m: dZ[0] / m,
+    ),
+    Mistake(
         "last-sample-only", "indexing",
         "Each pass of the loop overwrites the total, so only the last sample counts.",
         "Changing any sample but the last changes nothing.",

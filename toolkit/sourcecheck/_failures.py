@@ -1,0 +1,90 @@
+"""A function that gives no result however it is called: is that its own fault?"""
+
+from dataclasses import replace
+
+from ..testing.mistakes import Mistake
+from ._cases import SIZES, gentle
+from ._imports import Absent
+from ._names import Role
+from ._probe import Probe
+from ._reading import survive
+from ._search import Survey
+from ._subjects import Subject, place
+from ._tracing import Exhausted
+from ._unlisted import CRASH, KNOWN
+
+OBSTACLES: dict[type[BaseException], str] = {
+    Exhausted: f"it does not finish, even on {SIZES[0]} samples",
+    TimeoutError: "it is too slow to probe",
+    EOFError: "it waits for input",
+    SystemExit: "it exits the program",
+    MemoryError: "it ran out of memory",
+    NotImplementedError: "it is not implemented",
+}
+# Errors that no layout of well-named arrays would avoid.
+SLIPS = (
+    *("not callable", "positional argument", "keyword argument", "bitwise_xor", "for ^"),
+    *("converted to Python scalars", "truth value of an array", "Cannot cast ufunc"),
+    *("interpreted as an integer", "local variable", f"index {SIZES[0]} is out of bounds"),
+)
+
+
+def blame(
+    found: Survey, meant: Probe | None, *, sure: bool, incomplete: bool
+) -> tuple[Probe, Mistake] | str:
+    """A call that shows the function's own fault, or else why it cannot be judged.
+
+    `meant` is the likeliest call, and `sure` whether another function has confirmed its convention.
+    """
+    subject = found.subject
+    if error := found.obstacle:
+        reason = str(error) if isinstance(error, Absent) else OBSTACLES.get(type(error))
+        return reason or f"it stopped with {describe_error(error, subject)}"
+    if meant is None:
+        inputs = ", ".join(map(str, subject.slots))
+        return f"data, labels and weights were not found among its inputs ({inputs})"
+    for probe, error in found.failed:
+        if _is_undefined(error) and not (incomplete and isinstance(error, NameError)):
+            return probe, CRASH
+    plain = [(probe, error) for probe, error in found.failed if probe.is_plain]
+    furthest, error = max(plain or found.failed, key=lambda pair: pair[0].tracer.lines)
+    if meant.is_plain and _runs_when_square(meant):
+        return meant, KNOWN["lost-transpose"]
+    if sure and isinstance(error, ValueError | IndexError | TypeError | ArithmeticError):
+        return meant, CRASH
+    if plain and any(slip in str(error) for slip in SLIPS):
+        return furthest, CRASH
+    return f"no way of calling it worked; the likeliest gave {describe_error(error, subject)}"
+
+
+def _is_undefined(error: BaseException) -> bool:
+    """Whether the code uses a name that does not exist, such as `np.float`."""
+    removed = "module '" in str(error) or "was removed" in str(error)
+    return type(error) is NameError or (isinstance(error, AttributeError) and removed)
+
+
+def _runs_when_square(probe: Probe) -> bool:
+    """Whether it works once there are as many samples as columns, and is not written for so few."""
+    case = gentle(probe.layout.n)[0]
+    m = probe.layout.value(Role.FEATURES, case)
+    if probe.loop or (m > 2 and m in probe.subject.numbers):
+        return False
+    try:
+        replace(probe)(replace(case, X=case.X[:, :m], Y=case.Y[:m]))
+    except BaseException as error:
+        survive(error)
+        return False
+    return True
+
+
+def describe_error(error: BaseException, subject: Subject) -> str:
+    """An exception in one line, with the place in the learner's code that raised it."""
+    text = type(error).__name__
+    if detail := str(error).strip():
+        text += f": {detail.splitlines()[0][:200].rstrip('.')}"
+    where, traceback = "", error.__traceback__
+    while traceback:
+        if traceback.tb_frame.f_code.co_filename in subject.files:
+            where = f" ({place(traceback.tb_frame.f_code, traceback.tb_lineno)})"
+        traceback = traceback.tb_next
+    return text + where
