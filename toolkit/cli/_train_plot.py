@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from logitproof.data import Dataset
-from logitproof.data._dataset import spans
 from logitproof.manual import predict_proba
 
 from ._output import printable
@@ -50,7 +49,7 @@ def _draw_cost(axes: Axes, costs: list[float]) -> None:
 
 def _draw_boundary(axes: Axes, outcome: Outcome, data: Dataset) -> None:
     m, rng = data.shape[1], np.random.default_rng(0)
-    blocks = (np.vstack(data.read(*span)) for span in spans(*data.shape))
+    blocks = map(np.vstack, data.blocks())
     *X, Y = np.hstack([block[:, rng.random(block.shape[1]) < MAX_POINTS / m] for block in blocks])
     points = [
         axes.scatter(X[0][Y == y], X[1][Y == y], 14, COLOURS[y], marker="o^"[y], alpha=0.7, lw=0)

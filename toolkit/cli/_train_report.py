@@ -8,7 +8,6 @@ from itertools import count
 import numpy as np
 
 from logitproof.data import Dataset, Scores
-from logitproof.data._dataset import spans
 from logitproof.manual import linear
 
 from ._output import print_table, printable
@@ -176,8 +175,8 @@ def _print_scores(scores: Mapping[str, Scores], classes: tuple[str, ...]) -> Non
 
 
 def _squared_error(outcome: Outcome, data: Dataset) -> float:
-    blocks = (data.read(*span) for span in spans(*data.shape))
-    return sum(len(Y) * linear.cost(outcome.w, outcome.b, X, Y) for X, Y in blocks) / data.shape[1]
+    total = sum(len(Y) * linear.cost(outcome.w, outcome.b, X, Y) for X, Y in data.blocks())
+    return total / data.shape[1]
 
 
 def _number(value: float) -> str:

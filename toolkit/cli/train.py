@@ -59,8 +59,9 @@ def run(args: argparse.Namespace) -> int:
     _check_usage(args)
     linear = args.loss == "linear"
     reading = {"stream": True, **format_options(args)}
-    kind = "number" if linear else "classes"
-    train = load(args.data, target_kind=kind, **column_options(args), **reading)  # type: ignore[arg-type]
+    train = load(
+        args.data, target_kind="number" if linear else "classes", **column_options(args), **reading
+    )
     print_notes(args.data, train.notes)
     parts = {"train": train}
     if args.test:

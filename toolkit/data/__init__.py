@@ -7,7 +7,7 @@ load_model("model.h5").predict("new.csv")
 
 _load.py        `load`, which hands a file to one of the two readers
 _dataset.py     what both readers return, and the Schema that makes two files comparable
-_hdf5.py        the HDF5 reader
+_hdf5.py        the HDF5 reader, for which `_hdf5_names.py` finds the datasets
 _text/          the reader of delimited text
 _labels.py      from two labels to 0 and 1
 _model.py       predictions and scores

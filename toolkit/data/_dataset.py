@@ -93,6 +93,10 @@ class Dataset:
         """`X[:, start:stop]` and `Y[start:stop]`."""
         return self.features(start, stop), self.Y[start:stop].astype(np.float64)
 
+    def blocks(self) -> Iterator[tuple[Array, Array]]:
+        """All of X and Y, a few megabytes at a time."""
+        return (self.read(start, stop) for start, stop in spans(*self.shape))
+
     def __repr__(self) -> str:
         return f"<Dataset of {self.shape[1]:,} samples and {self.shape[0]:,} features>"
 

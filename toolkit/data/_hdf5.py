@@ -1,7 +1,6 @@
-"""HDF5: find the datasets of X and Y, and read them a block of samples at a time."""
+"""HDF5: read X and Y whole, or a block of samples at a time."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -26,13 +25,11 @@ from ._dataset import (
     quoted,
     spans,
 )
+from ._hdf5_names import choose, name_of
 from ._load import naming
 
 STREAM_ABOVE = 2**24  # Entries of X: 128 MiB. Anything smaller is faster in memory.
 MAX_FEATURES = 2**22
-
-_X_NAME = re.compile(r"(.*[/_])?(x|features|images|inputs|data)(_[^/]*)?", re.IGNORECASE)
-_Y_NAME = re.compile(r"(.*[/_])?(y|labels?|targets?)(_[^/]*)?", re.IGNORECASE)
 
 
 def load_hdf5(path: Path, request: Request, stream: bool) -> Dataset:
@@ -42,7 +39,7 @@ def load_hdf5(path: Path, request: Request, stream: bool) -> Dataset:
             raise ValueError("--categorical is for text files; store indicators in HDF5")
         # The cache holds a band of compressed chunks, so that a pass unpacks each only once.
         file = stack.enter_context(h5py.File(path, "r", rdcc_nbytes=2**26))
-        X_sets, Y_set = _choose(file, request)
+        X_sets, Y_set = choose(file, request)
         parts = _orient(X_sets, Y_set, request.like)
         n, m = sum(part.n for part in parts), parts[0].m
         if n > MAX_FEATURES:
@@ -52,7 +49,7 @@ def load_hdf5(path: Path, request: Request, stream: bool) -> Dataset:
         if request.like:
             _check_alike(parts, request.like)
         Y, classes = (np.empty(0), ()) if Y_set is None else _targets(Y_set, request)
-        schema = request.like or _schema(parts, "" if Y_set is None else _name(Y_set), classes)
+        schema = request.like or _schema(parts, "" if Y_set is None else name_of(Y_set), classes)
         if stream and n * m > STREAM_ABOVE:
             stack.pop_all()  # The file closes when its last dataset is dropped.
             return Dataset(_reading(path)(lambda a, b: _read(parts, a, b)), Y, m, schema)
@@ -105,64 +102,13 @@ def _read(parts: Sequence[_Part], start: int, stop: int) -> Array:
     return (blocks[0] if len(blocks) == 1 else np.hstack(blocks)).T
 
 
-def _name(dataset: h5py.Dataset) -> str:
-    return str(dataset.name).lstrip("/")
-
-
-def _choose(file: h5py.File, request: Request) -> tuple[list[h5py.Dataset], h5py.Dataset | None]:
-    """The datasets of the features and of the target: as asked, as in training, or by name."""
-    entries: list[str] = []
-    file.visit(entries.append)
-    names = [str(name) for name in entries if isinstance(file[name], h5py.Dataset)]
-    holds = f"the file holds {listing(names) or 'no dataset'}"
-
-    def dataset(name: str) -> h5py.Dataset:
-        found = file.get(name)
-        if not isinstance(found, h5py.Dataset):
-            raise ValueError(f"there is no dataset {quoted(name)}; {holds}")
-        if not found.shape or not found.size:
-            raise ValueError(f"dataset {quoted(name)} holds no samples")
-        return found
-
-    def only(pattern: re.Pattern[str], among: list[str], what: str) -> str:
-        matches = [name for name in among if pattern.fullmatch(name)]
-        if len(matches) != 1:
-            raise ValueError(
-                f"cannot tell which dataset has the {what}: {holds}; "
-                + ("call them X and y" if like else "name them with --features and --target")
-            )
-        return matches[0]
-
-    like, target = request.like, None
-    ignored = {_name(dataset(name)) for name in request.ignore}
-    free = [name for name in names if name not in ignored]
-    if request.target_kind != "none":
-        trained = like.target if like and like.target in names else None
-        target = dataset(request.target or trained or only(_Y_NAME, free, "labels"))
-        free = [name for name in free if name != _name(target)]
-    if like and (len(like.datasets) > 1 or set(names) & set(like.datasets)):
-        chosen = list(like.datasets)
-    elif like and {column.name for column in like.columns} <= set(names):
-        chosen = [column.name for column in like.columns]
-    elif request.features is not None:
-        chosen = list(request.features)
-    elif len(free) == 1 or (not like and all(file[name].ndim == 1 for name in free)):
-        chosen = free  # All that is left, or a table with a dataset for each column.
-    else:
-        chosen = [only(_X_NAME, [name for name in free if file[name].ndim], "features")]
-    features = [dataset(name) for name in chosen]
-    if not features or target in features:
-        raise ValueError(f"the features must be datasets other than the target; {holds}")
-    return features, target
-
-
 def _orient(
     features: Sequence[h5py.Dataset], target: h5py.Dataset | None, like: Schema | None
 ) -> list[_Part]:
     """Find each dataset's axis of samples, from the number of labels or else of features."""
     parts = []
     for dataset in features:
-        name, shape = quoted(_name(dataset)), dataset.shape
+        name, shape = quoted(name_of(dataset)), dataset.shape
         if dataset.dtype.kind not in "fiub":
             raise ValueError(f"dataset {name} does not hold real numbers; save the table as CSV")
         if len(shape) != 2:
@@ -180,7 +126,7 @@ def _orient(
     counts = [(part.dataset, part.m) for part in parts]
     counts += [] if target is None else [(target, target.size)]
     if len({count for _, count in counts}) > 1:
-        shapes = listing([f"{quoted(_name(d))} is {d.shape}" for d, _ in counts], quote=False)
+        shapes = listing([f"{quoted(name_of(d))} is {d.shape}" for d, _ in counts], quote=False)
         raise ValueError(f"each sample needs one row of features and one label, but {shapes}")
     return parts
 
@@ -190,12 +136,12 @@ def _schema(parts: Sequence[_Part], target: str, classes: tuple[str, ...]) -> Sc
     if len(parts) > 1:
         if any(part.picture for part in parts):
             raise ValueError("pictures cannot be joined to other features; name one dataset")
-        names = [name for part in parts for name in _entries(_name(part.dataset), part)]
+        names = [name for part in parts for name in _entries(name_of(part.dataset), part)]
     elif first.picture:
         names = _entries("pixel", first)
     else:
-        names = [_name(first.dataset)] if first.dataset.ndim == 1 else list(numbered(first.n))
-    datasets = tuple(_name(part.dataset) for part in parts)
+        names = [name_of(first.dataset)] if first.dataset.ndim == 1 else list(numbered(first.n))
+    datasets = tuple(name_of(part.dataset) for part in parts)
     return Schema(tuple(map(Column, names)), target, classes, (), "", datasets, first.picture)
 
 
@@ -218,7 +164,7 @@ def _check_alike(parts: Sequence[_Part], like: Schema) -> None:
 
 def _targets(dataset: h5py.Dataset, request: Request) -> tuple[NDArray[Any], tuple[str, ...]]:
     """Y, at one byte a sample, and its two labels; or real targets as they are."""
-    name, like = _name(dataset), request.like
+    name, like = name_of(dataset), request.like
     words = h5py.check_string_dtype(dataset.dtype) is not None
     if not (words or dataset.dtype.kind in "fiub") or dataset.size != max(dataset.shape):
         raise ValueError(f"dataset {quoted(name)} must hold one number or word for each sample")
@@ -259,7 +205,7 @@ def _check_finite(rows: NDArray[Any], dataset: h5py.Dataset, start: int) -> None
     if rows.dtype.kind == "f" and not np.isfinite(rows).all():
         row, column = np.argwhere(~np.isfinite(rows))[0]
         raise ValueError(
-            f"dataset {quoted(_name(dataset))} has a missing or infinite value "
+            f"dataset {quoted(name_of(dataset))} has a missing or infinite value "
             f"({rows[row, column]}) in row {start + row + 1}, column {column + 1}, counting "
             "from 1; fill it in or remove the sample"
         )

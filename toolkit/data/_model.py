@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..manual import cross_entropy
 from ..manual._interface import logits
-from ._dataset import Array, Dataset, Schema, spans
+from ._dataset import Array, Dataset, Schema
 from ._load import load
 
 Data = Dataset | str | PathLike[str]
@@ -96,16 +96,16 @@ class Model:
 
     def _logits(self, data: Data, *, labelled: bool) -> Iterator[tuple[Array, Array]]:
         if not isinstance(data, Dataset):
-            kind = "classes" if labelled else "none"
-            data = load(data, like=self.schema, target_kind=kind, stream=True)  # type: ignore[arg-type]
+            data = load(
+                data, like=self.schema, target_kind="classes" if labelled else "none", stream=True
+            )
         if data.schema != self.schema:
             raise ValueError(
                 "the data is not encoded as the model's; load it with like=model.schema"
             )
         if labelled and not len(data.Y):
             raise ValueError("the data was loaded without its target, so it cannot be scored")
-        for start, stop in spans(*data.shape):
-            X, Y = data.read(start, stop)
+        for X, Y in data.blocks():
             yield logits(self.w, self.b, X), Y
 
 

@@ -2,13 +2,15 @@
 
 import math
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
 
 from .._dataset import Array, quoted
-from ._cells import Cells
+from ._cells import Cells, to_numpy
 
 ISO = "%Y-%m-%d"
 _FORMS = [
@@ -51,6 +53,10 @@ def dates(cells: Cells, trained: str = "") -> tuple[Array, str] | None:
 
     Where 01/02/2024 could be read either way, only the training file's format can settle it.
     """
+    with suppress(pa.ArrowInvalid):  # Arrow is much faster, for ISO times with no zone.
+        cells.distinct[:20].cast(pa.timestamp("us"))
+        microseconds = to_numpy(cells.distinct.cast(pa.timestamp("us")).cast(pa.int64()))
+        return microseconds / 1e6 / 86_400, ISO
     sample = [text for text in cells.distinct[:20].to_pylist() if re.search(r"\d.*\d", text)]
     readings = {
         form: np.array([_seconds(text, form) for text in cells.texts]) / 86_400

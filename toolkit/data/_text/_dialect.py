@@ -53,7 +53,7 @@ class Text:
                 start += len(lines)
                 lines.clear()
         except csv.Error:
-            raise ValueError(open_quote(start)) from None
+            raise ValueError(f"{open_quote(start)}, or shorten its very long cell") from None
 
     def top(self) -> list[Row]:
         """Enough of the first rows to show the layout."""

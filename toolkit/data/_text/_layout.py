@@ -139,8 +139,9 @@ class _Body:
         # R and pandas begin each row with its name, and may leave that column out of the header.
         first = columns[0]
         counted = all(first[i] == str(i + (first[0] == "1")) for i in range(len(first)))
-        named = (counted or 0 not in self.numeric) and delimiter != ","
-        self.row_names = len(set(first)) == len(first) and (named or rows[-1].text[0] == '"')
+        labels = counted or 0 not in self.numeric
+        from_r = rows[-1].text[0] == '"' and (labels or all(map(str.isdigit, first)))
+        self.row_names = len(set(first)) == len(first) and (from_r or (labels and delimiter != ","))
 
     def fitted(self, cells: list[str]) -> list[str]:
         """One cell a column, if only empty ones at the end are missing or extra; else none."""

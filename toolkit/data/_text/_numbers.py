@@ -20,6 +20,7 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_CLEARLY = {mark: re.compile(rf"(?!-?[1-9]\d?\d?[.,]\d{{3}}$)-?\d+[{mark}]\d+") for mark in ".,"}
 _EITHER_WAY = r"^[-+]?[1-9]\d?\d?[.,]\d\d\d$"
 
 
@@ -54,11 +55,13 @@ class DecimalMark:
         """The mark in a column: by its own numbers, else the other columns', else custom."""
         if self._given:
             return self._given
-        if shown := _shown_marks(texts[:100]):
-            shown = shown if len(shown) == 1 else _shown_marks(texts)
-        elif not pc.any(pc.match_substring_regex(texts, "[.,]")).as_py():
+        for mark in ".,":  # The first few cells settle most columns, at no cost.
+            if all(_CLEARLY[mark].fullmatch(text) for text in texts[:3].to_pylist()):
+                self._seen.add(mark)
+                return mark
+        if not pc.any(pc.match_substring_regex(texts, "[.,]")).as_py():
             return "."
-        if shown := shown or _shown_marks(texts):
+        if shown := _shown_marks(texts[:1000]) or _shown_marks(texts):
             mark = max(shown, key=shown.__getitem__)
             self._seen.add(mark)
             return mark
@@ -70,11 +73,28 @@ class DecimalMark:
             return min(self._elsewhere)
         if example[-4] == self._usual and "," not in self._elsewhere:
             return self._usual
-        raise ValueError(
-            f"column {quoted(cells.name)} has numbers such as {example}, which could be "
-            f"{example[:-4]}{example[-3:]} or a fraction; pass the decimal mark, as --decimal . "
-            "or --decimal ,"
-        )
+        raise _doubt(cells, example)
+
+    def check_grouping(self, texts: pa.Array, decimal: str, cells: Cells) -> None:
+        """Among fractions such as 2.5, a 3,125 may be a slip, unless a 1,234.5 shows the habit."""
+
+        def matching(pattern: str) -> pa.Array:
+            return texts.filter(pc.match_substring_regex(texts, pattern))
+
+        other = "," if decimal == "." else "."
+        doubtful = matching(rf"^[-+]?[1-9]\d?\d?[{other}]\d\d\d$")
+        if self._given or not len(doubtful) or len(matching(rf"[{other}]\d+[.,]")):
+            return
+        if len(matching(rf"\d[{decimal}]\d")):
+            raise _doubt(cells, doubtful[0].as_py())
+
+
+def _doubt(cells: Cells, example: str) -> ValueError:
+    return ValueError(
+        f"column {quoted(cells.name)} has numbers such as {example}, which could be "
+        f"{example[:-4]}{example[-3:]} or a fraction; correct them, or pass the decimal mark as "
+        "--decimal . or --decimal ,"
+    )
 
 
 def plain_numbers(cells: Cells, mark: DecimalMark) -> Array | None:
@@ -117,6 +137,7 @@ def numbers(cells: Cells, mark: DecimalMark, unit: str = "") -> Array:
     ]:
         texts = pc.replace_substring_regex(texts, pattern, replacement)
     decimal = mark.of(texts, cells)
+    mark.check_grouping(texts, decimal, cells)
     valid = pc.match_substring_regex(texts, _PATTERNS[decimal])
     if unit == "%":
         valid = pc.and_(valid, pc.match_substring(cells.distinct, "%"))

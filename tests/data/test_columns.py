@@ -1,0 +1,159 @@
+"""What columns become, how a later file is matched to them, and what is refused."""
+
+import pytest
+
+from logitproof import load
+from logitproof.data import _dataset
+from logitproof.data._text import _dialect
+
+TABLE = "a,b,y\n1.5,4,no\n2.5,6,yes\n3.5,4,no\n4.5,7,yes\n"
+MIXED = "id,size,colour,y\nA,1,red,no\nB,2,green,yes\nC,3,blue,no\nD,4,red,yes\n"
+
+
+def column(*cells, separator=","):
+    return f"x{separator}y\n" + "".join(f"{c}{separator}{i % 2}\n" for i, c in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    "labels", ["0 1", "-1 1", "(1) +1", "9 10", "0.0 1.0", "FALSE TRUE", "no Yes", "cat dog"]
+)
+def test_the_larger_number_or_later_word_is_class_1(text_file, labels):
+    low, high = labels.split()
+    data = load(text_file(f"x,y\n1.5,{high}\n2.5,{low}\n3.5,{high}\n"))
+    assert (data.schema.classes, data.Y.tolist()) == ((low, high), [1, 0, 1])
+
+
+def test_columns_are_chosen_by_name_or_number(text_file):
+    path = text_file(MIXED)
+    assert load(path, ignore="id").feature_names == ["size", "colour[green]", "colour[red]"]
+    assert load(path, features=["SIZE"], target="4").feature_names == ["size"]
+    data = load(path, features="size", categorical="size")
+    assert data.feature_names == ["size[2]", "size[3]", "size[4]"]
+
+
+def test_case_parts_categories_only_on_request(text_file):
+    path = text_file(column("AA", "Aa", "aa", "AA", "b", "b"))
+    assert load(path).feature_names == ["x[b]"]
+    assert "one category" in load(path).notes[0]
+    assert load(path, categorical="x").feature_names == ["x[Aa]", "x[aa]", "x[b]"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("1970-01-14", "1970-02-01T12:00:00"),
+        ("1970-01-14 00:00Z", "1970-02-01T14:00:00+02:00"),
+        ("14/01/1970", "01/02/1970 12:00"),
+        ("1/14/70 12:00 AM", "2/1/70 12:00 PM"),
+        ("14.01.1970", "01.02.1970 12:00:00"),
+        ("14 Jan 1970", "1 Feb 1970 12:00"),
+    ],
+)
+def test_dates_become_days_since_1970(text_file, cells):
+    assert load(text_file(column(*cells))).X.tolist() == [[13, 31.5]]
+
+
+def test_other_columns_settle_a_doubtful_number(text_file):
+    assert load(text_file("a;b;y\n1.234;0,5;0\n2.000;1,5;1\n")).X[0].tolist() == [1234, 2000]
+    assert load(text_file("a;b;y\n1.234;0.5;0\n2.000;1.5;1\n")).X[0].tolist() == [1.234, 2]
+    assert load(text_file(column("1.234", "2.000"))).X[0].tolist() == [1.234, 2]
+
+
+REFUSED = {
+    "": "empty",
+    "a,b,y\n": "no rows",
+    "y\n0\n1\n": "at least one feature",
+    TABLE.replace("yes", "no"): "only one class, 'no'.*--target",
+    TABLE + "1,2,maybe\n": "more than two classes.*'maybe'.*line 6",
+    TABLE + "\n1,,no\n": r"line 7 \(data row 5\), column 'b'.*missing",
+    TABLE + "NA,1,no\n": "line 6.*column 'a'.*missing",
+    TABLE + "1,1,?\n": "line 6.*column 'y'.*missing",
+    TABLE + "about 3,1,no\n": "line 6.*'about 3' is not a number",
+    TABLE + "none,1,no\n" * 9: "line 6.*'none' is not a number",
+    TABLE + "inf,1,no\n": "line 6.*'inf' is not a number",
+    TABLE + "1,no\n": "line 6 has 2 cells",
+    TABLE + '1,2,"no\n3,4,yes\n': "line 6 opens a quote",
+    TABLE.replace(".", ","): "line 1 has 3 cells where the table has 4",
+    TABLE.replace("a,b,y", "oops,4,no"): "line 1.*'oops' is not a number",
+    TABLE.replace("b", "a"): "1 and 2 are both named 'a'",
+    MIXED: "'id' looks like an identifier.*--ignore",
+    "PatientId,y\n7,0\n3,1\n9,0\n4,1\n": "'PatientId' looks like an identifier",
+    "red,yes\nblue,no\ngreen,yes\nblue,yes\n": "header or a sample",
+    column("1.234", "2.000", separator=";"): "1.234, which could be 1234.*--decimal",
+    column('"1,234"', "5"): "1,234, which could be 1234",
+    column("0.517", "2.250", '"3,125"'): "3,125, which could be 3125",
+    column("01/02/2024", "03/04/2024"): "day or the month first",
+    column("2024-02-28", "2024-02-29", "2024-02-30"): "line 4.*not a date",
+    column("10%", "20%", "0.3"): "line 4.*not a number in %",
+    column(*[f"{i % 9} kg" for i in range(30)]): "take out any units",
+    column(*[f"town{i % 1001}" for i in range(3000)]): "limit is 1,000 categories",
+    b"PK\x03\x04" + bytes(60): "neither text nor HDF5",
+}
+
+
+@pytest.mark.parametrize("content", REFUSED, ids=REFUSED.values())
+def test_a_refusal_names_the_file_and_the_cause(text_file, content):
+    with pytest.raises(ValueError, match=f"data.csv: .*{REFUSED[content]}"):
+        load(text_file(content))
+
+
+def test_limits_of_size(text_file, monkeypatch):
+    monkeypatch.setattr(_dataset, "MAX_ENTRIES", 7)
+    with pytest.raises(ValueError, match="4 samples of 2 features are over the limit"):
+        load(text_file(TABLE))
+    monkeypatch.setattr(_dialect, "MAX_BYTES", 10)
+    with pytest.raises(ValueError, match="text file is limited"):
+        load(text_file(TABLE))
+
+
+@pytest.fixture
+def later(text_file):
+    """Load a file as the successor of a training file."""
+
+    def read(content, training=MIXED, **options):
+        train = load(text_file(training, "train.csv"), ignore=["id"] * (training == MIXED))
+        return load(text_file(content), like=train, **options)
+
+    return read
+
+
+def test_a_test_file_takes_the_training_files_encoding(later):
+    data = later("Y,notes,COLOUR,size\nYES,,Red,9\n")  # One class and category, in another order.
+    assert (data.X.tolist(), data.Y.tolist()) == ([[9], [0], [1]], [1])
+
+
+@pytest.mark.parametrize("row", ["Z,9,red,no", "9,red"])
+def test_columns_with_no_header_are_taken_in_the_training_order(later, row):
+    assert later(row, target_kind="none").X.tolist() == [[9], [0], [1]]
+
+
+def test_no_header_and_two_possible_orders(later):
+    with pytest.raises(ValueError, match="no header to say"):
+        later("9,red,no", target_kind="none")  # Either the id or the target was left out.
+
+
+def test_the_training_file_settles_doubtful_dates_and_numbers(later):
+    dated = column("25/01/1970", "26/01/1970")
+    assert later("x\n01/02/1970\n", dated, target_kind="none").X.item() == 31
+    commas = column("0,5", "1,5", separator=";")
+    assert later("x\n1,234\n", commas, target_kind="none").X.item() == 1.234
+    with pytest.raises(ValueError, match="could be 1234"):
+        later("x\n1.234\n", commas, target_kind="none")
+    with pytest.raises(ValueError, match="no header"):
+        later("1,5\n2,5\n", commas, target_kind="none")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("size,y\n1,no\n", "missing column 'colour'"),
+        ("size,colour\n1,red\n", "missing column 'y'"),
+        ("size,colour,y\n1,red,no\n2,pink,no\n", "line 3.*'pink' was not in the training data"),
+        ("size,colour,y\n1,red,0\n", "line 2.*'0' is neither of the training labels"),
+        ("size,colour,y\nbig,red,no\n", "line 2.*'big' is not a number"),
+        ("size,colour,y\n5%,red,no\n", "line 2.*'5%' is not a number"),
+    ],
+)
+def test_a_test_file_that_does_not_match(later, content, message):
+    with pytest.raises(ValueError, match=message):
+        later(content)
