@@ -1,4 +1,4 @@
-"""Gradient descent against the loop that one would write, and against scikit-learn's compiled SGD."""
+"""Gradient descent against the loop that one would write, and scikit-learn's compiled SGD."""
 
 import warnings
 from functools import partial

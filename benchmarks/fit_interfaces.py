@@ -45,9 +45,9 @@ def rows():
             ours, peer = (partial(getattr(model, method), *arguments) for model in models)
             yield row(f"Estimator `{method}`, {size}", ours, "newton-cholesky", peer)
 
-    # scikit-learn has no test for separation. Its time is that of a fit to which it raises no alarm.
+    # scikit-learn has no test for separation. Its time is that of a fit to the same table.
     silent = Theirs(C=np.inf, solver="newton-cholesky").fit
-    for n, m in (5, 200), (20, 200_000):
+    for n, m in (5, 200), (20, 50_000):
         X, Y = correlated(n, m, seed=1)
         rare = X.copy("K")
         rare[0] = np.isin(np.arange(m), np.flatnonzero(Y)[:3])

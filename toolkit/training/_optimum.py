@@ -20,6 +20,7 @@ from ._separation import check_combinations, check_single_features
 from .newton import Step, newton
 from .objective import Objective
 
+SHORT = 0.5  # A reach that proves an optimum to exist, and to be near.
 EXTREME = 1e13  # A logit made of two such terms is right to only three digits.
 MAX_STEPS = 1000  # In the loss's tail a step gains one unit of logit, and there are 700 to gain.
 SUSPICIOUS, PATIENCE = 8, 25  # Steps without proof of an optimum before each test for separation.
@@ -90,6 +91,10 @@ class Problem:
         """The best θ that ignores the features."""
         return np.append(np.zeros(self.samples.n), log_odds(self.profile.positives))
 
+    def all_correct(self, cost: float) -> bool:
+        """Whether a cost is so low that no sample can be on the wrong side."""
+        return cost * self.samples.m < math.log(2)
+
     @cached_property
     def _factor(self) -> Array:
         R = design_factor(self.objective.samples)
@@ -122,7 +127,7 @@ class Problem:
     def check_overlap(self, theta: Array) -> None:
         """Raise if the classes are separated. θ is where Newton's method has got to."""
         check_single_features(self.samples, self.names)
-        check_combinations(self.objective.samples, theta, self._factor, self.names)
+        check_combinations(self.objective.samples.cached(), theta, self._factor, self.names)
 
 
 def log_odds(positives: float) -> float:
@@ -142,7 +147,7 @@ def proves_overlap(step: Step) -> bool:
     Σ pᵢ(1 − (1 − pᵢ) aᵢ·d) aᵢ = 0. If the reach is under 1 every weight in that sum is positive,
     so no direction can have aᵢ·v ≥ 0 for all i and > 0 for one. The rest is room for rounding.
     """
-    return step.reach < 0.5 and step.hessian.well_conditioned
+    return step.reach < SHORT and step.hessian.well_conditioned
 
 
 def plain_optimum(problem: Problem, start: Array | None = None, *, exists: bool = False) -> Optimum:
@@ -156,10 +161,9 @@ def plain_optimum(problem: Problem, start: Array | None = None, *, exists: bool 
             problem.check_extremes()
         exists = exists or proves_overlap(step)
         if not exists:
-            all_correct = step.cost * problem.samples.m < math.log(2)
             if i == 0 and not healthy:
                 problem.check_unique()
-            if i == PATIENCE or all_correct or step.converged:
+            if i == PATIENCE or problem.all_correct(step.cost) or step.converged:
                 problem.check_overlap(step.theta)
                 exists = True
             elif i == SUSPICIOUS:

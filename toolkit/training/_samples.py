@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
@@ -168,11 +168,16 @@ class Samples:
 
     def map(self, work: Callable[[Array, Array, int], T]) -> Iterator[T]:
         """`work(X, Y, index of the first sample)` for each cache-sized block, on every core."""
+        if self._block:
+            yield work(*self._block, 0)
+            return
         for start, X, Y in self._stored():
             yield from map_blocks(partial(self._on_block, work, Y, start), X)
 
     def sum(self, work: Callable[[Array, Array], Terms], *, threads: bool = True) -> Terms:
         """Add up the tuples that `work(X, Y)` returns for each block, in a fixed order."""
+        if self._block:
+            return work(*self._block)
         total: Terms = ()
         for start, X, Y in self._stored():
             on_block = partial(self._on_block, lambda X, Y, _: work(X, Y), Y, start)
@@ -190,6 +195,11 @@ class Samples:
                     f"X contains NaN or inf, in feature {j} of sample {start + i} "
                     "(counting from 0); fill it in or drop that sample"
                 )
+
+    @cached_property
+    def _block(self) -> tuple[Array, Array] | None:
+        """Tiny data, for which cutting blocks would take longer than the work."""
+        return self.read(0, self.m) if self.m * (self.n + 8) <= CHUNK_ENTRIES // 100 else None
 
     def _stored(self, first: int = 0, stop: int = 0) -> Iterator[tuple[int, Any, Any]]:
         size, stop = self.m if isinstance(self.source, _Arrays) else self.chunk, stop or self.m

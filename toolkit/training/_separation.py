@@ -6,6 +6,7 @@ The samples here are centred and scaled, so that the tolerances mean the same fo
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from logitproof.manual._validation import Array
 
 from ._collinearity import lengths, unit_rows
 from ._errors import MAX_NAMED, Names, NoFitError, SeparationError, listed, named
-from ._samples import Samples, joined
+from ._samples import Rows, Samples, joined
 from .objective import logits
 
 OVERLAP = 1e-9  # A sample this little on the wrong side counts as on the plane.
@@ -35,12 +36,18 @@ def separated(columns: Sequence[int], names: Names, how: str = "") -> Separation
 
 
 def check_single_features(samples: Samples, names: Names) -> None:
-    """Raise if a threshold on any one feature has each class on its own side."""
+    """Raise if any one feature separates the classes."""
+    if columns := splitting_features(samples):
+        raise separated(columns, names, "each of " if len(columns) > 1 else "")
+
+
+def splitting_features(samples: Samples) -> list[int]:
+    """The features on which some threshold has each class on its own side."""
 
     def ranges(X: Array, Y: Array, _: int) -> list[Array]:
         return [
             extreme
-            for part in (X.compress(Y <= 0, axis=1), X.compress(Y > 0, axis=1))
+            for part in (X[:, Y <= 0], X[:, Y > 0])
             for extreme in (-part.min(axis=1, initial=np.inf), part.max(axis=1, initial=-np.inf))
         ]
 
@@ -49,27 +56,32 @@ def check_single_features(samples: Samples, names: Names) -> None:
         np.maximum(extremes, block, out=extremes)
     low0, high0, low1, high1 = extremes * [[-1], [1], [-1], [1]]
     splits = ((high0 <= low1) & (low0 < high1)) | ((high1 <= low0) & (low1 < high0))
-    if len(columns := np.flatnonzero(splits).tolist()):
-        raise separated(columns, names, "each of " if len(columns) > 1 else "")
+    return [int(j) for j in np.flatnonzero(splits)]
 
 
 def check_combinations(samples: Samples, theta: Array, R: Array, names: Names) -> None:
     """Raise if any direction separates the classes. θ is a guess at one; R the `design_factor`."""
     X, Y = _nearest(samples, theta)
-    v = _direction(samples, X, Y, R, np.arange(samples.n))
-    if v is None:
+    (total,) = samples.sum(lambda X, Y: ((2 * Y - 1) @ unit_rows(X),))
+    direction = partial(_direction, samples, X, Y, total, R)
+    suffices = (
+        min(samples.map(lambda X, Y, _: _margins(theta, X, Y).min()))
+        > OVERLAP * np.abs(theta).max()
+    )
+    if (v := theta[:-1] if suffices else direction(np.arange(samples.n))) is None:
         return
     # v may lean on every feature. Keep the shortest list of the weightiest that still separates.
-    ranked = np.argsort(-np.abs(v), kind="stable")[: np.count_nonzero(np.abs(v) > CLEARANCE)]
-    enough, too_few = len(ranked), 1
-    while enough - too_few > 1 and too_few < MAX_NAMED:
-        count = min((enough + too_few) // 2, MAX_NAMED)
-        if _direction(samples, X, Y, R, ranked[:count]) is None:
-            too_few = count
-        else:
-            enough = count
-    everything = enough == samples.n > MAX_NAMED
-    raise separated([] if everything else sorted(ranked[:enough]), names)
+    weight = np.abs(v) / np.abs(v).max()
+    ranked = np.argsort(-weight, kind="stable")[: np.count_nonzero(weight > CLEARANCE)]
+    for count in range(2, min(len(ranked), MAX_NAMED + 1)):
+        if direction(ranked[:count]) is not None:
+            raise separated(sorted(ranked[:count]), names)
+    raise separated([] if len(ranked) == samples.n > MAX_NAMED else sorted(ranked), names)
+
+
+def _margins(theta: Array, X: Array, Y: Array) -> Array:
+    """aᵢ·θ, with each aᵢ of length 1."""
+    return (2 * Y - 1) * logits(theta, X) / lengths(X)
 
 
 def _nearest(samples: Samples, theta: Array) -> tuple[Array, Array]:
@@ -83,15 +95,17 @@ def _nearest(samples: Samples, theta: Array) -> tuple[Array, Array]:
     return X, Y
 
 
-def _smallest(values: Array, count: int) -> np.ndarray:
+def _smallest(values: Array, count: int) -> Rows:
     return np.argpartition(values, min(count, len(values)) - 1)[:count]
 
 
-def _direction(samples: Samples, X: Array, Y: Array, R: Array, used: np.ndarray) -> Array | None:
+def _direction(
+    samples: Samples, X: Array, Y: Array, total: Array, R: Array, used: Rows
+) -> Array | None:
     """The weights of a separating direction among the features `used`, if there is one.
 
-    Maximise Σaᵢ·v with aᵢ·v ≥ 0 and |v| ≤ 1. Only X and Y constrain the linear program at first;
-    the samples that its answer puts on the wrong side are added until there are none.
+    Maximise total·v = Σaᵢ·v with aᵢ·v ≥ 0 and |v| ≤ 1. Only X and Y constrain the linear program
+    at first; the samples that its answer puts on the wrong side are added until none is.
     """
     from scipy.optimize import linprog
 
@@ -104,12 +118,12 @@ def _direction(samples: Samples, X: Array, Y: Array, R: Array, used: np.ndarray)
 
     def worst(X: Array, Y: Array, _: int) -> tuple[Array, Array]:
         """The samples that are furthest on the wrong side, and the one furthest on the right."""
-        margin = (2 * Y - 1) * logits(theta, X) / lengths(X[used])
+        margin = _margins(theta[np.append(used, -1)], X[used], Y)
         keep = np.append(_smallest(margin, 3 * len(W)), margin.argmax())
         return X[:, keep], Y[keep]
 
     A, theta = rows(X, Y), np.zeros(samples.n + 1)
-    (total,) = samples.sum(lambda X, Y: (rows(X, Y).sum(axis=0),))
+    total = total[np.append(0, used + 1)] @ W
     while True:
         tight = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
         answer = linprog(-total, -A, np.zeros(len(A)), bounds=(-1, 1), options=tight)  # type: ignore[call-overload]
@@ -128,8 +142,7 @@ def _direction(samples: Samples, X: Array, Y: Array, R: Array, used: np.ndarray)
             return None
         wrong = np.flatnonzero(margin < min(-OVERLAP, 2 * (A @ v).min()))
         if not len(wrong):
-            weights: Array = theta[:-1] / np.abs(theta[:-1]).max()
-            return weights
+            return theta[:-1]
         A = np.vstack([A, candidates[wrong[_smallest(margin[wrong], 3 * len(W))]]])
 
 

@@ -6,7 +6,8 @@ gradient. And if the subsample has an optimum then so have the data, since any p
 them would separate it too. Whenever this goes badly, plain Newton takes over.
 """
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -15,9 +16,10 @@ import numpy as np
 from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
-from ._optimum import Optimum, Problem, plain_optimum, proves_overlap
+from ._optimum import SHORT, SUSPICIOUS, Optimum, Problem, plain_optimum, proves_overlap
 from ._samples import Samples
 from ._scaling import Scaling
+from ._separation import check_single_features, splitting_features
 from ._subsample import Subsample, subsample
 from .newton import FINAL_REACH, Step, newton, reach
 from .objective import Objective
@@ -39,25 +41,29 @@ def subsample_size(samples: Samples) -> int:
 def tall_optimum(problem: Problem, size: int) -> Optimum:
     """The optimum of all the data, by way of about `size` samples."""
     theta, small = problem.start(), subsample(problem, size)
-    near = _approach(small, theta)
+    for i, near in enumerate(_approach(small, theta)):
+        if not problem.l2 and problem.all_correct(near.cost):
+            break
+        if not problem.l2 and i == SUSPICIOUS and splitting_features(small.samples):
+            check_single_features(problem.samples, problem.names)
     if not near.hessian.well_conditioned:
         problem.check_extremes()
     if not (problem.l2 or proves_overlap(near)):
         problem.check_unique()
         problem.check_overlap(near.theta)
-    if near.reach < 0.5:
+    if near.reach < SHORT:
         theta, cost = _finish(problem, small, near)
         if cost is not None:
             return Optimum(problem.objective, problem.scaling, theta, cost)
     return plain_optimum(problem, theta, exists=True)
 
 
-def _approach(small: Subsample, theta: Array) -> Step:
+def _approach(small: Subsample, theta: Array) -> Iterator[Step]:
     """Newton's method until its steps are short, or look as if they never will be."""
     for step in islice(newton(small, theta), MAX_STEPS):
-        if step.reach < 0.5:
-            break
-    return step
+        yield step
+        if step.reach < SHORT:
+            return
 
 
 def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, float | None]:
@@ -73,7 +79,7 @@ def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, floa
             # An outlier bends the cost too sharply for any parabola, but the subsample holds it.
             # Tilt the subsample's cost to have the data's gradient here, and minimise that.
             tilt = gradient - small.cost_and_gradient(theta)[1]
-            near = _approach(replace(small, tilt=tilt), theta)
+            near = deque(_approach(replace(small, tilt=tilt), theta), maxlen=1).pop()
             step = near.theta + near.step - theta
             inverse = _InverseHessian(near.hessian.inverse_root())
         elif _is_last(decrement, theta, inverse.root, problem.scaling) and (

@@ -40,13 +40,15 @@ class Objective:
         if self.l2:
             penalty, slope = chain_rule.penalty(theta[:-1] / self.units, self.l2)
             J, dw = J + penalty, dw + slope / self.units
-        return float(J), np.append(dw, db)
+        return float(J), np.concatenate((dw, (db,)))
 
     def batch_gradient(self, theta: Array, X: Array, Y: Array) -> Array:
         """∂J/∂θ as the few samples X and Y estimate it."""
         _, dZ = self.loss.loss_and_slope(logits(theta, X), Y)
         dw, db = chain_rule.gradient(dZ, X, len(Y))
-        return np.append(dw + self.stiffness * theta[:-1], db)
+        if self.l2:
+            dw += self.stiffness * theta[:-1]
+        return np.concatenate((dw, (db,)))
 
     def hessian(self, theta: Array) -> Array:
         """∂²J/∂θ²."""
