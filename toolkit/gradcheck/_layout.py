@@ -120,7 +120,7 @@ def _converter(leaf: Any) -> Callable[[Array], Any]:
 
 
 def _is_sequence(node: Any) -> bool:
-    """Whether `node` is a list or tuple of blocks. One of plain numbers is an array, as in SciPy."""
+    """Whether `node` is a list or tuple of blocks. Plain numbers make an array, as in SciPy."""
     return hasattr(node, "_make") or (isinstance(node, list | tuple) and _plain_shape(node) is None)
 
 
@@ -149,7 +149,7 @@ def _leaves(what: str, node: Any, tree: Any, path: str) -> Iterator[Any]:
             raise ValueError(f"{what} must be a dict with the keys of {where}, {keys}; got {found}")
     elif _is_sequence(node):
         keys = list(range(len(node)))
-        is_indexed = isinstance(tree, list | tuple) or getattr(tree, "ndim", 0)
+        is_indexed = isinstance(tree, list | tuple) or getattr(tree, "ndim", 0) > 0
         if not is_indexed or len(tree) != len(keys):
             raise ValueError(f"{what} must be a tuple or list of {len(keys)} parts, as {where} is")
     else:

@@ -71,6 +71,11 @@ class Line:
         """The line on which only some of these entries move."""
         return Line(self.problem, self.indices[kept], self.direction[kept])
 
+    def misplacement(self, t: float) -> float:
+        """How far, by the claim, f moves because x0 + t·direction is rounded to float64."""
+        move = t * self.direction
+        return float(self.problem.claimed[self.indices] @ (self.origin + move - self.origin - move))
+
     def central(self, h: float) -> float:
         return (self(h) - self(-h)) / (2 * h)
 
@@ -107,7 +112,8 @@ class Line:
 
 def climb(line: Line, noise: float, enough: float) -> tuple[Rung | None, list[Rung]]:
     """The best rung and all that were tried. The climb ends early at an error of `enough`."""
-    best, rungs = None, []
+    best = None
+    rungs: list[Rung] = []
     h = _quiet_step(line, noise, enough)
     is_rounding = noise <= 1e-5 * abs(line.problem.f0) + line.jitter + TINY
     while h <= (FARTHEST if is_rounding else MODEST) * line.unit or not rungs:

@@ -26,9 +26,14 @@ class Measurement:
     kink: float = 0.0  # The slope on the right of x0 less that on the left, if they differ.
 
     @property
+    def miss(self) -> float:
+        """How far the claim is from the measured slope."""
+        return abs(self.line.claimed - self.slope)
+
+    @property
     def excess(self) -> float:
-        """The claim's error in tolerances."""
-        return abs(self.line.claimed - self.slope) / self.tolerance
+        """The same, in tolerances."""
+        return self.miss / self.tolerance
 
     @property
     def is_wrong(self) -> bool:
@@ -68,11 +73,14 @@ def measure(line: Line, noise: float) -> Measurement:
 def calibrate(line: Line, least: float) -> Measurement:
     """Measure the noise, which is at least `least`, and with it the slope."""
     found = measure(line, max(least, scatter(line, RATIO * line.first_step)))
-    if found.step and (found.is_flat or found.excess > 1 or _is_fine(found)):
-        coarse = measure(line, _new_jumps(found) or found.noise)
-        # Jumps matter only if they misled: if, allowing for them, the slope comes out otherwise.
-        if found.is_flat or abs(coarse.slope - found.slope) > coarse.tolerance + found.tolerance:
-            found = coarse
+    while _may_be_on_a_tread(found) and (noise := _new_jumps(found)):
+        coarse = measure(line, noise)
+        has_moved = abs(coarse.slope - found.slope) > coarse.tolerance + found.tolerance
+        if not (found.is_flat or found.kink or has_moved or coarse.tolerance < found.tolerance):
+            break  # The jumps did no harm.
+        found = coarse
+        if 1000 * found.tolerance < line.steepness:
+            break
     if found.step:
         # The longest step that noise limits. Beyond it, kinks could pass for noise.
         share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
@@ -87,8 +95,16 @@ def calibrate(line: Line, least: float) -> Measurement:
 
 def scrutinise(found: Measurement) -> Measurement:
     """Before a claim is condemned, look for every kind of noise that might excuse it."""
-    while found.excess > 1 and (noise := _new_scatter(found, found.step) or _new_jumps(found)):
-        found = measure(found.line, noise)
+    while found.excess > 1:
+        if noise := _new_scatter(found, found.step):
+            found = measure(found.line, noise)
+        elif noise := _new_jumps(found):
+            coarse = measure(found.line, noise)
+            if not found.is_flat and 10 * abs(coarse.slope - found.slope) < found.miss:
+                break  # Steps that span the jumps tell the same story.
+            found = coarse
+        else:
+            break
     return calibrate(found.line, found.noise) if found.kink else found
 
 
@@ -112,9 +128,10 @@ def allow_for_solver(found: Measurement, residue: float) -> Measurement:
     return found if again.is_wrong else again
 
 
-def _is_fine(found: Measurement) -> bool:
-    """Whether the noise seen so far is well below that of float32."""
-    return found.noise < 1e-9 * abs(found.line.problem.f0) + TINY
+def _may_be_on_a_tread(found: Measurement) -> bool:
+    """Whether f might be a staircase so coarse that the steps have not yet seen its noise."""
+    is_quiet = found.noise <= 1e-9 * abs(found.line.problem.f0) + TINY  # Far below float32's.
+    return found.step > 0 and (is_quiet or found.is_flat or found.excess > 1)
 
 
 def _new_scatter(found: Measurement, step: float) -> float:
@@ -127,14 +144,16 @@ def _new_jumps(found: Measurement) -> float:
     line = found.line
     straight = STRIDE * hurry(line, found.noise, line.unit)
     farthest = line.unit * (4 if found.is_flat else 0.5)
-    return jumps(line, min(max(found.reach, straight), farthest), found.noise)
+    return jumps(
+        line, min(max(found.reach, straight), farthest), found.noise, is_flat=found.is_flat
+    )
 
 
 def _kink(line: Line, best: Rung, rungs: list[Rung]) -> float:
     """The gap between the one-sided slopes, if it stays open as the step shrinks into the noise."""
     for rung, above in pairwise(rungs):
         if rung.step <= best.step and abs(rung.gap) > 100 * rung.blur:
-            if not abs(rung.gap) > 0.8 * abs(above.gap):
+            if not 0.2 < above.gap / rung.gap < 1.25:  # 1 at a kink, 1/4 at a jump, 64 if smooth.
                 break
             if 50 * scatter(line, rung.step) > abs(rung.gap) * rung.step:
                 break  # Where f is 0, its noise can grow in proportion to the step.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ._layout import EPS, Array
-from ._line import SIGMAS, Line
+from ._line import MODEST, SIGMAS, Line
 
 _WINDOW = 7  # Points in a sixth difference.
 _ZOOMS = 9
@@ -28,19 +28,24 @@ def scatter(line: Line, step: float) -> float:
 
     The idea is that of Moré and Wild's "Estimating computational noise".
     """
-    residual = _RESIDUAL @ [line(t) - line(step) for t in (step * _NINE).tolist()]
-    deviation = math.hypot(*residual) / math.sqrt(len(residual))
-    return deviation if math.isfinite(deviation) else 0.0
+    steps = (step * _NINE).tolist()
+    values = np.array([line(t) - line(step) for t in steps])
+    # What comes of rounding the points belongs to this line alone, and the claim tells how much.
+    corrected = values - [line.misplacement(t) for t in steps]
+    deviation = min(math.hypot(*_RESIDUAL @ heights) for heights in (values, corrected))
+    return deviation / math.sqrt(len(_RESIDUAL)) if math.isfinite(deviation) else 0.0
 
 
-def jumps(line: Line, reach: float, noise: float, points: int = 9) -> float:
+def jumps(
+    line: Line, reach: float, noise: float, *, points: int = 9, is_flat: bool = False
+) -> float:
     """The noise that small jumps in f within `reach` of x0 amount to, or 0 if there are none.
 
     Rounding to float32 inside f, or a solver's stopping rule, makes a staircase. Steps that stay
     on one tread see no noise, and the wrong slope. So zoom in on the roughest spot. Halving the
     spacing divides the roughness by 64 where f is smooth, by 2 at a kink, and by 1 at a jump.
     """
-    size_of_f = abs(line.problem.f0) + 1e-3 * line.jitter / EPS
+    size_of_f = max(abs(line.problem.f0), abs(line(MODEST * line.unit)))
     while math.isnan(line(reach) + line(-reach)) and reach > line.first_step:
         reach /= 4  # The edge of the domain is rough in its own way.
     grid, history = _grid(-1, 1, points), []
@@ -58,8 +63,7 @@ def jumps(line: Line, reach: float, noise: float, points: int = 9) -> float:
         history.append(roughness)
         if len(history) > 5 and roughness > max(history[-6:]) / 4:
             # A jump that is large beside f itself is a feature of f, unless f is all jumps.
-            is_staircase = bool(np.any(np.diff(values) == 0))
-            return roughness if is_staircase or roughness < 1e-3 * size_of_f else 0.0
+            return roughness if is_flat or roughness < 1e-3 * size_of_f else 0.0
         # A kink at the window's very edge would look like a jump, so look a little past it.
         between = (grid[:-1] + grid[1:]) / 2
         grid = np.sort(np.r_[grid, between, 2 * grid[[0, -1]] - between[[0, -1]]])

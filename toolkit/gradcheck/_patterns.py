@@ -53,7 +53,7 @@ def _mistakes(survey: Survey) -> Iterator[str]:
             yield f"The claim lacks a term {rate:.6g}·x: is an L2 penalty in f left out of it?"
         yield f"The claim has an extra term {-rate:.6g}·x: does it penalise what f does not?"
     if np.all(np.abs(claimed - measured) < 1e-4 * np.abs(problem.claimed).max()):
-        yield "The errors are small. If an iterative solver is involved, tighten its tolerance."
+        yield "The errors are slight. Is the gradient from float32, or from a loose solver?"
 
 
 def _common_ratios(values: Array, basis: Array, tolerance: Array) -> tuple[float, float] | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._layout import Array, Layout, numbers, precision
+from ._layout import Array, Layout, Mask, numbers, precision
 
 
 @contextmanager
@@ -47,6 +47,10 @@ class Problem:
         if callable(grad):
             grad = grad(self.layout.rebuild(self.x), *args)
         self.claimed, self.claimed_precision = self.layout.flatten("the gradient", grad)
+        # Gradients worked out in float32 are often handed over as float64. Their digits tell.
+        is_single = _fits(self.claimed, np.float32) & ~_fits(self.claimed, np.float16)
+        if 2 * is_single.sum() > np.count_nonzero(self.claimed):
+            self.claimed_precision[:] = np.finfo(np.float32).eps
 
     def __call__(self, x: Array) -> float:
         """f(x), or NaN where x is outside the domain of f, however f says so."""
@@ -67,8 +71,12 @@ class Problem:
         values = np.array([self.f0, *(self(self.x) for _ in range(repeats))])
         spread = float(np.ptp(values))
         # Threads may add in any order. Values that fit in float32 were most likely added in it.
-        allowed = 1e-6 if np.array_equal(values, values.astype(np.float32)) else 1e-10
+        allowed = 1e-6 if _fits(values, np.float32).all() else 1e-10
         return 0.0 if spread <= allowed * abs(self.f0) else spread
+
+
+def _fits(values: Array, dtype: type) -> Mask:
+    return np.asarray(values == values.astype(dtype))
 
 
 def _first_value(value: Any) -> float:

@@ -147,7 +147,7 @@ class Survey:
         found = measure(Line(problem, np.array([index]), np.ones(1)), self._noise)
         if not (self.wrong and problem.x.size >= MANY):  # Once is all that the ration allows.
             found = scrutinise(found)
-        is_slight = abs(found.line.claimed - found.slope) < 1e-3 * np.abs(problem.claimed).max()
+        is_slight = found.miss < 1e-3 * np.abs(problem.claimed).max()
         if found.is_wrong and is_slight:
             residue = found.noise if found.noise > 100 * self._noise else self._residue
             found = allow_for_solver(found, residue) if residue else found

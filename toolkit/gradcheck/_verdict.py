@@ -64,7 +64,7 @@ def _failure(survey: Survey, astray: list[Measurement]) -> GradientReport:
     problem, wrong, size = survey.problem, sorted(survey.wrong), survey.problem.x.size
     worst = sorted(
         (m for m in survey.entries.values() if m.is_wrong),
-        key=lambda m: -np.nan_to_num(abs(m.line.claimed - m.slope), nan=math.inf),
+        key=lambda m: -np.nan_to_num(m.miss, nan=math.inf),
     )
     if not wrong:
         reason = (
