@@ -168,6 +168,8 @@ class Pair:
         pair = (self.cost, self.gradient)
         shapes = {r: (r.probe.layout.samples, r.probe.layout.w, r.probe.layout.y) for r in pair}
         comparable = all(r.probe.has(Role.W) and not r.inner and shapes[r] in BATCHES for r in pair)
+        ours, theirs = ({slot.name: role for slot, role in r.probe.bound.items()} for r in pair)
+        comparable &= all(ours[name] is theirs[name] for name in ours.keys() & theirs.keys())
         if not comparable or any(
             all(r.holds(samples=samples, w=w, y=y) for r in pair)
             for samples, w, y in dict.fromkeys([*shapes.values(), *BATCHES])

@@ -90,6 +90,8 @@ def closer_look(reading: Reading, *, clipped: bool) -> Mistake | None:
     case = wide(layout.n)[1]
     if reading.is_step and reading.convention.sign < 0:
         return UPHILL
+    if reading.is_step and reading.probe.stuck:
+        return KNOWN["integer-gradient"]
     if reading.is_step and _misses_samples(reading):
         return UNVISITED
     if layout.labels == "0/1" and reading.holds():

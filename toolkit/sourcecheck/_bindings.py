@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from operator import itemgetter
 
 from ._layouts import Layout
-from ._names import PATH, Role, roles_of, suggests
+from ._names import PATH, TRAINER, Role, roles_of, suggests
 from ._subjects import Slot, Subject
 from ._tracing import UNSET
 
@@ -22,15 +22,16 @@ RARITY = {
     **{Role.STEPS: 0.6, Role.TABLE: 0.8, Role.PAIRS: 0.9, Role.PARAMETERS: 1.0, Role.FEATURES: 1.2},
 }
 CORE = {Role.X, Role.Y, Role.W, Role.B}
+COUNTS = {Role.SAMPLES, Role.FEATURES, Role.STEPS}
 DATASETS = {Role.TABLE, Role.PAIRS}
 LABELLED = {Role.Y, *DATASETS}
 BUNDLES = {Role.PARAMETERS, Role.SWAPPED}
 FORWARD = {Role.PROBABILITY, Role.LOGIT, Role.CACHE}
 ARRAYS = {Role.X, Role.X2, Role.W, *LABELLED, *FORWARD, *BUNDLES}
-UNIQUE = {Role.B, Role.W2, Role.INDEX, *ARRAYS}
+UNIQUE = {Role.RATE, Role.B, Role.W2, Role.INDEX, *ARRAYS}
 
 
-def _prices(slot: Slot, looping: bool) -> dict[Role, float]:
+def _prices(slot: Slot, looping: bool, trains: bool) -> dict[Role, float]:
     """The roles that a slot can take."""
     named, default = roles_of(slot.name), slot.default
     if default is UNSET and suggests(PATH, slot.name):
@@ -40,12 +41,12 @@ def _prices(slot: Slot, looping: bool) -> dict[Role, float]:
 
     # A name can mislead as to which array is which, but the bias is never called a learning rate.
     is_core = named & (CORE | {Role.X2, Role.W2}) and slot.name.lower() not in ("a", "t")
-    guesses = CORE | DATASETS | BUNDLES if is_core else set(RARITY)
+    guesses = CORE | DATASETS | BUNDLES if is_core else set(RARITY) - (COUNTS if named else set())
     prices = {
         role: (MISNAMED if named else UNNAMED) + RARITY[role] for role in RARITY if role in guesses
     }
     prices |= {role: RARITY.get(role, 0.5) / 10 for role in Role if role in named - {Role.KEEP}}
-    if looping and Role.RATE in named:
+    if trains and Role.RATE in named:
         prices[Role.RATE] = 0.0
     if default is UNSET:
         return prices
@@ -94,7 +95,7 @@ def assignments(subject: Subject, looping: bool) -> list[tuple[float, Roles]]:
     """A role for every slot, cheapest first."""
     beam: list[tuple[float, Roles]] = [(0.0, ())]
     for slot in subject.slots:
-        prices = _prices(slot, looping)
+        prices = _prices(slot, looping, trains=looping or subject.named(TRAINER))
         if Role.X in prices and len(subject.slots) == 1:  # A sigmoid's argument, whatever its name.
             prices[Role.LOGIT] = 0.0
         longer = (

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..testing.mistakes import Mistake
+from ._bindings import BUNDLES, DATASETS
 from ._cases import SIZES, gentle
 from ._imports import Absent
 from ._names import Role
@@ -46,15 +47,26 @@ def blame(
     for probe, error in found.failed:
         if _is_undefined(error) and not (incomplete and isinstance(error, NameError)):
             return probe, CRASH
-    plain = [(probe, error) for probe, error in found.failed if probe.is_plain]
+    plain = [
+        (probe, error) for probe, error in found.failed if probe.is_plain and _takes_arrays(probe)
+    ]
     furthest, error = max(plain or found.failed, key=lambda pair: pair[0].tracer.lines)
     if meant.is_plain and _runs_when_square(meant):
         return meant, KNOWN["lost-transpose"]
-    if sure and isinstance(error, ValueError | IndexError | TypeError | ArithmeticError):
+    if (
+        sure
+        and _takes_arrays(meant)
+        and isinstance(error, ValueError | IndexError | TypeError | ArithmeticError)
+    ):
         return meant, CRASH
     if plain and any(slip in str(error) for slip in SLIPS):
         return furthest, CRASH
     return f"no way of calling it worked; the likeliest gave {describe_error(error, subject)}"
+
+
+def _takes_arrays(probe: Probe) -> bool:
+    """Whether all its inputs are arrays and numbers. Dicts and objects come in too many forms."""
+    return not {*BUNDLES, *DATASETS, Role.CACHE} & set(probe.roles)
 
 
 def _is_undefined(error: BaseException) -> bool:

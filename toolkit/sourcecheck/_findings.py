@@ -16,7 +16,7 @@ from ._conventions import Convention
 from ._failures import describe_error
 from ._names import Role
 from ._reading import Reading, close
-from ._unlisted import CARRIED, SHAPE, UNKNOWN, UNVISITED
+from ._unlisted import CARRIED, RESHAPED, SHAPE, UNKNOWN, UNVISITED
 
 # Names that older courses use, and what has taken their place.
 REMOVED = {
@@ -89,6 +89,13 @@ class Finding:
                 after = f"{slot} = {_text(reading.probe.given[slot])} after the call"
                 return {"Got": after, "Expected": f"{slot} unchanged"}, True
             return {}, False
+        if self.mistake is RESHAPED:
+            size = reading.probe(case)[reading.views[0].path].size
+            lines = {
+                "Got": f"{size} numbers in {reading.views[0].name}",
+                "Expected": "as many as before",
+            }
+            return lines, len(case.w) > 1 and case.m > 1
         if self.mistake is SHAPE:
             size = reading.probe(case)[reading.views[0].path].size
             fits = size in (

@@ -23,7 +23,7 @@ from ._search import Survey, survey
 from ._subjects import Subject
 from ._summary import summarise
 from ._suspects import Doubt, Suspect
-from ._unlisted import SIGMOID, UNKNOWN
+from ._unlisted import KNOWN, SIGMOID, UNKNOWN
 
 Chosen = Mapping[Subject, Sequence[Kind]]  # The functions that the user named, and as what.
 
@@ -128,7 +128,11 @@ def _audit(reading: Reading, cast: Cast, surveys: list[Survey]) -> Finding | Non
     unstable = audits.saturation(reading)
     if mistake := audits.closer_look(reading, clipped=unstable is not None):
         wanted = _wanted(reading, cast)
-        if mistake is UNKNOWN or mistake.fault == "regularisation":
+        if wanted.sign != reading.convention.sign and not reading.is_step:
+            mistake = KNOWN[
+                f"{reading.kind}-sign"
+            ]  # It is the data's term that opposes the penalty.
+        elif mistake is UNKNOWN or mistake.fault == "regularisation":
             usual = (
                 wanted.with_usual_penalty()
                 if reading.probe.has(Role.L2)

@@ -42,7 +42,7 @@ LABELS = {"0/1": 0.0, "±1": 0.5, "integer 0/1": 0.8, "boolean": 2.0}
 CONTAINERS = {"array": 0.0, "matrix": 0.6, "pandas": 0.7, "list": 1.0}
 
 CACHED = (Role.PROBABILITY, Role.LOGIT, Role.X, Role.W, Role.B, Role.SAMPLES)
-CONSTANTS = {Role.RATE: RATE, Role.TOLERANCE: 0.0, Role.ONE: 1.0, Role.SIGMOID: sigmoid}
+CONSTANTS = {Role.RATE: RATE, Role.TOLERANCE: 0.0, Role.ONE: 1, Role.SIGMOID: sigmoid}
 
 
 class Record(dict[str, Any]):

@@ -112,6 +112,9 @@ class Matcher:
             found = [r for r in biases if r and r.right]
         if probe.layout.samples == "sets of one" and not any(r.is_step for r in found):
             return []
+        if probe.has(Role.RATE) and not probe.loop:  # Or so small a number would hide what it is.
+            if not any(r.is_step or r.scaled != 1 for r in found):
+                return []
         return _best_of_each(found)
 
     def got(self, view: View, batch: int) -> Array:
@@ -180,9 +183,8 @@ class Matcher:
         reading = Reading(probe, kind, (view,), _mistake(RECIPES[i]), convention)
         reading.exact = steady and _near(size, 1.0)
         if kind == "gradient":
-            rest = self.got(view, 0) - small * self.table["dw"][i, 0]
             plain = reading.exact and sign > 0 and not probe.has(Role.RATE)
-            if _near(rest, gentle(probe.layout.n)[0].w, 0.45) and not plain:
+            if not plain and self.holds_weights(view, small * self.table["dw"][i, 0, 0]):
                 reading.rate, reading.exact = size, steady
                 reading.convention = replace(convention, sign=-sign)
             elif probe.has(Role.RATE) and not probe.loop and steady and _near(size, RATE):
@@ -190,6 +192,12 @@ class Matcher:
         if reading.right and not reading.exact and kind != "bias gradient":
             reading.mistake = FACTOR
         return reading
+
+    def holds_weights(self, view: View, data_term: Array) -> bool:
+        """Whether the rest of an output is the old weights, rather than a penalty's gradient."""
+        case = replace(gentle(self.probe.layout.n)[0], l2=0.0)
+        got = Reading(self.probe, "gradient", (view,)).outcome(case)
+        return isinstance(got, np.ndarray) and _near(got - data_term, case.w, 0.45)
 
     def gradient(self, dw: View, db: View | None) -> Reading | None:
         """A reading of dw, completed with its db."""

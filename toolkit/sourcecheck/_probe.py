@@ -5,12 +5,13 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from ._bindings import LABELLED, Roles
+from ._bindings import DATASETS, LABELLED, Roles
 from ._cases import RATE, Case
 from ._layouts import Layout
 from ._names import COST, GRADIENT, Role, roles_of, suggests
@@ -38,6 +39,7 @@ class Probe:
     layout: Layout
     loop: Loop | None = None
     state: dict[Role, Path] = field(default_factory=dict)  # Where the loop keeps w, b and its rate.
+    stuck: bool = False  # Whether the loop's own start was still whole numbers after a pass.
     # From the latest call:
     tracer: Tracer = field(init=False)
     given: dict[Slot, Any] = field(init=False)
@@ -48,6 +50,10 @@ class Probe:
     @property
     def has_labels(self) -> bool:
         return not LABELLED.isdisjoint(self.roles)
+
+    @property
+    def has_features(self) -> bool:
+        return not {Role.X, Role.CACHE, *DATASETS}.isdisjoint(self.roles)
 
     @property
     def is_plain(self) -> bool:
@@ -168,6 +174,7 @@ class Probe:
             raise NoParameters
         if not weights:
             raise NoParameters
+        self.stuck = bool(np.all(after[weights[0]] == np.round(after[weights[0]])))
         rate = [] if self.has(Role.RATE) else best(Role.RATE, 1, weights + bias)
         found = {Role.W: weights, Role.B: bias, Role.RATE: rate}
         return {role: path for role, paths in found.items() for path in paths}
@@ -193,9 +200,15 @@ class Probe:
                     object.__setattr__(this[0], slot.name, values[slot])
 
             def call() -> Any:
-                count = max(subject.function.__code__.co_posonlyargcount - len(this), 0)
-                items = list(arguments.items())
-                return subject.target(*this, *(v for _, v in items[:count]), **dict(items[count:]))
+                names = [slot.name for slot in subject.slots if slot.place == "argument"]
+                positional = names[: max(subject.function.__code__.co_argcount - len(this), 0)]
+                positional = (
+                    []
+                    if isinstance(subject.target, partial)
+                    else list(takewhile(arguments.__contains__, positional))
+                )
+                keywords = {name: arguments[name] for name in arguments if name not in positional}
+                return subject.target(*this, *map(arguments.get, positional), **keywords)
 
             def variables() -> dict[str, Any]:
                 own = {name: attributes[name] for name in attributes if name in subject.words}

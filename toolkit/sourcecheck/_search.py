@@ -81,6 +81,7 @@ class Survey:
         subject, looping = self.subject, loop is not None
         self._setbacks = 0
         likely = subject.uses_exp or subject.uses_log or subject.named(f"{COST}|{GRADIENT}")
+        likely |= len(subject.slots) > 2 and bool(subject.words & PRODUCT_WORDS)
         unnamed = sum(not roles_of(slot.name) for slot in subject.slots if slot.place == "argument")
         budget = (
             UNLIKELY

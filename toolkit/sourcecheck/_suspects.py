@@ -13,18 +13,18 @@ from ._cases import RATE, gentle
 from ._conventions import Convention
 from ._failures import blame
 from ._matching import dw_views, scalar_views
-from ._names import ACTIVATION, COST, GRADIENT, TRAINER, Role, roles_of, suggests
+from ._names import ACTIVATION, COST, GRADIENT, LIKELIHOOD, OTHER, TRAINER, Role, roles_of, suggests
 from ._probe import RESULT, Probe
 from ._reading import Kind, Reading, View
 from ._search import Survey
 from ._subjects import Subject
-from ._symptoms import classify, goes_uphill, newton_direction
-from ._unlisted import BIAS, SHAPE, UNKNOWN, UPHILL
-from ._values import Leaves
+from ._symptoms import classify, goes_uphill, is_residual, is_whole, newton_direction
+from ._unlisted import BIAS, RESHAPED, SHAPE, UNKNOWN, UPHILL
+from ._values import Leaves, Path
 
 # Code with these may rescale, reweight or precondition, and so rightly differ from the gradient.
 ELABORATE = {
-    *("solve", "inv", "pinv", "lstsq", "sqrt", "norm", "sign"),
+    *("solve", "inv", "pinv", "lstsq", "sqrt", "norm", "sign", "abs", "clip", "maximum"),
     *("std", "var", "ptp", "min", "max", "fit_transform", "bincount", "unique"),
 }
 
@@ -105,7 +105,7 @@ class Suspect:
             if probe and (found.call(probe) or not any(p.roles == probe.roles for p in found.ran)):
                 return probe, True
         ran = [probe for probe in found.ran if [probe.roles] == choices[:1] and not probe.loop]
-        ran.sort(key=lambda probe: not any(dw_views(found.ran[probe], probe)))
+        ran.sort(key=lambda p: (p.layout.per_sample, not any(dw_views(found.ran[p], p))))
         return next(iter(ran + [probe for probe, _ in found.failed] + list(found.ran)), None), False
 
     def _called_like(self, other: Reading, choices: list[tuple[Role, ...]]) -> Probe | None:
@@ -123,7 +123,8 @@ class Suspect:
         return None
 
     def _failure(self, kind: Kind) -> Reading | Doubt:
-        blamed = blame(self.found, self.probe, sure=self.sure, incomplete=self.incomplete)
+        sure = self.sure and not self.subject.named(TRAINER)  # A trainer has settings to guess.
+        blamed = blame(self.found, self.probe, sure=sure, incomplete=self.incomplete)
         if isinstance(blamed, str):
             return Doubt(self.subject, kind, blamed)
         views = (View((RESULT,)),) * (2 if kind == "gradient" else 1)
@@ -151,12 +152,26 @@ class Suspect:
             self._convention(probe),
             matched=False,
         )
+        if (
+            kind == "gradient"
+            and probe.loop
+            and probe.is_plain
+            and (path := _reshaped(probe, outputs))
+        ):
+            return replace(reading, views=(View(path),), mistake=RESHAPED)
         if kind == "gradient" and reading.views and _is_update(reading):
             return self._update(
                 replace(
                     reading, rate=RATE if probe.has(Role.RATE) else 1.0, convention=Convention()
                 )
             )
+        if kind == "gradient" and not probe.has_features:
+            fine = any(is_residual(array, probe) for array in outputs.values())
+            why = "it takes no features, and does not return the residuals"
+            return Doubt(subject, kind, why) if named and not fine else None
+        if kind == "cost" and reading.views and not subject.uses_log:
+            if subject.named(LIKELIHOOD) or is_whole(reading):  # A product, or a count of errors.
+                return None
         confirmed = self.sure or (probe.is_plain and named)
         if reading.views:
             watched = probe.loop and not probe.has(Role.RATE)  # Perhaps at other weights.
@@ -179,7 +194,9 @@ class Suspect:
     def _is_elaborate(self, probe: Probe) -> bool:
         """Whether it has a setting, or does a thing, that could explain a difference."""
         words = self.subject.words & ELABORATE - (
-            {"min", "max", "norm", "sign", "sqrt"} if not probe.loop else set()
+            {"min", "max", "norm", "sign", "sqrt", "abs", "clip", "maximum"}
+            if not probe.loop
+            else set()
         )
         return bool(words) or any(
             isinstance(slot.default, float | int)
@@ -202,15 +219,14 @@ class Suspect:
             return replace(step, mistake=UPHILL)
         if direction > 0:
             return replace(step, kind="Newton step", mistake=None)
-        if has_gradient:
-            return None
         probe = step.probe
-        if (
-            probe.is_plain
-            and probe.has(Role.RATE)
-            and self.subject.uses_exp
-            and not self._is_elaborate(probe)
-        ):
+        simple = probe.is_plain and probe.has(Role.RATE) and not self._is_elaborate(probe)
+        if has_gradient:
+            if not simple or not all(r.right for r in self.known):
+                return None
+            why = "its update is not a step along its gradient"
+            return Doubt(self.subject, "gradient", why, firm=not self.subject.named(OTHER))
+        if simple and self.subject.uses_exp:
             return replace(step, mistake=classify(step))
         return Doubt(
             self.subject,
@@ -236,6 +252,13 @@ def _views(kind: Kind, probe: Probe, outputs: Leaves) -> tuple[View, ...]:
         ):
             return (dw, db) if db else (dw, *others[:1])
     return ()
+
+
+def _reshaped(probe: Probe, outputs: Leaves) -> Path | None:
+    """A parameter that a pass of the loop has turned into an array of another size."""
+    sizes = {Role.W: len(probe.layout.theta(gentle(probe.layout.n)[0])), Role.B: 1}
+    paths = {role: path for role, path in probe.state.items() if role in sizes and path in outputs}
+    return next((path for role, path in paths.items() if outputs[path].size != sizes[role]), None)
 
 
 def _is_update(reading: Reading) -> bool:

@@ -9,19 +9,19 @@ from ..manual._validation import Array
 from ..manual.cross_entropy import sigmoid
 from ..testing.mistakes import CORRECT, Mistake
 from ._cases import Case, assorted, gentle, wide
+from ._probe import Probe
 from ._reading import Reading, close
 from ._unlisted import FORMULA, KNOWN, MISPLACED, UNKNOWN, UNPAIRED
 
 
 def classify(reading: Reading) -> Mistake:
     """The kind of fault that a wrong cost or gradient shows."""
-    cases = wide(reading.probe.layout.n)
-    case, first = cases[0], reading.outcome(cases[0])
-    if (outputs := _outputs(reading, cases)) is None or reading.subject.is_random:
+    case = wide(reading.probe.layout.n)[0]
+    first = reading.outcome(case)
+    if _outputs(reading, (case,)) is None or reading.subject.is_random:
         return UNKNOWN
-    totals = outputs[:, : len(case.w)] * case.m
-    if np.allclose(totals, np.round(totals), 0, 1e-6):
-        return KNOWN["integer-gradient"] if reading.kind == "gradient" else UNKNOWN
+    if is_whole(reading):
+        return KNOWN["integer-gradient"]
     order = np.roll(np.arange(case.m), 1)
     reordered = reading.outcome(replace(case, X=case.X[:, order], Y=case.Y[order]))
     if not close(reordered, first, 1e-3):
@@ -30,6 +30,21 @@ def classify(reading: Reading) -> Mistake:
     if close(shuffled, first, 1e-9) and not close(flipped, first, 1e-9):
         return UNPAIRED
     return FORMULA if reading.kind == "cost" and _is_garbled_cross_entropy(reading) else UNKNOWN
+
+
+def is_whole(reading: Reading) -> bool:
+    """Whether the output is whole numbers, before or after a division by m."""
+    cases = wide(reading.probe.layout.n)
+    if (outputs := _outputs(reading, cases)) is None:
+        return False
+    totals = outputs[:, : len(cases[0].w)] * cases[0].m
+    return np.allclose(totals, np.round(totals), 0, 1e-6)
+
+
+def is_residual(array: Array, probe: Probe) -> bool:
+    """Whether an output for the first gentle case is A − Y, or that over m."""
+    case = gentle(probe.layout.n)[0]
+    return any(close(array, CORRECT.slope(case.Z, case.Y) / m, 1e-6) for m in (1, case.m))
 
 
 def _outputs(reading: Reading, cases: tuple[Case, ...]) -> Array | None:

@@ -50,6 +50,12 @@ SHAPE = Mistake(
     "Print the shapes of `Y` and `A`, make them equal, and sum over the samples only.",
     COMMON,
 )
+RESHAPED = Mistake(
+    "update-reshapes", "broadcast",
+    "One update changes the size of the weights or of the bias.", "",
+    "Subtract `dw` from `w` and `db` from `b`, each in the shape of what it updates.",
+    COMMON,
+)
 SHAPES = Mistake(
     "shapes-disagree", "broadcast",
     "The cost and the gradient need arrays of different shapes; given the same, one broadcasts.", "",
