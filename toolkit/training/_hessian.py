@@ -49,7 +49,7 @@ def hessian_at(objective: Objective, theta: Array) -> Hessian:
     norms[norms == 0] = 1.0
     if is_well_conditioned(H):
         return Hessian(norms, H / norms / norms[:, np.newaxis], True)
-    _, singular, Vt = np.linalg.svd(triangular_factor(root_rows(objective, theta), len(H)) / norms)
+    _, singular, Vt = np.linalg.svd(triangular_factor(_all_rows(objective, theta), len(H)) / norms)
     return Hessian(norms, Vt / np.maximum(singular, LEAST_SINGULAR_VALUE)[:, np.newaxis], False)
 
 
@@ -83,13 +83,17 @@ def triangular_factor(blocks: Iterable[Array], width: int) -> Array:
     return np.asarray(R)
 
 
-def root_rows(objective: Objective, theta: Array) -> Iterator[Array]:
-    """A, a chunk of samples at a time, and then the penalty's rows."""
-    n, m = objective.samples.n, objective.samples.m
+def root_rows(objective: Objective, theta: Array, X: Array, Y: Array) -> Array:
+    """The rows of A for these samples."""
+    A = np.empty_like(X, shape=(len(X) + 1, len(Y)))
+    A[-1] = np.sqrt(objective.loss.curvature(logits(theta, X), Y) / objective.samples.m)
+    np.multiply(X, A[-1], out=A[:-1])
+    return A.T
+
+
+def _all_rows(objective: Objective, theta: Array) -> Iterator[Array]:
     for X, Y in objective.samples.chunks():
-        A = np.empty_like(X, shape=(n + 1, len(Y)))
-        A[-1] = np.sqrt(objective.loss.curvature(logits(theta, X), Y) / m)
-        np.multiply(X, A[-1], out=A[:-1])
-        yield A.T
+        yield root_rows(objective, theta, X, Y)
     if objective.l2:
+        n = objective.samples.n
         yield np.eye(n, n + 1) * np.sqrt(np.reshape(objective.stiffness, (-1, 1)))

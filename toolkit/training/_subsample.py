@@ -5,7 +5,6 @@ far from the rest. So each sample is kept with a chance that grows with how unus
 certainty, and is weighted by the inverse of that chance.
 """
 
-import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +17,7 @@ from ._optimum import Problem
 from ._samples import Samples, joined
 from .objective import Objective, logits
 
+NARROW = 32  # With fewer features than this, BLAS does not thread AᵀA by itself.
 PERIOD = 65_521  # The random draws repeat after this many samples. It is a prime.
 
 
@@ -46,7 +46,20 @@ class Subsample(Objective):
 
     def hessian(self, theta: Array) -> Array:
         """As AᵀA, for which BLAS needs half the arithmetic of the general chain rule."""
-        return functools.reduce(np.add, (A.T @ A for A in root_rows(self, theta)))
+        n = self.samples.n
+
+        def share(X: Array, Y: Array) -> tuple[Array]:
+            A = root_rows(self, theta, X, Y)
+            return (A.T @ A,)
+
+        H: Array = self.samples.sum(share, threads=n < NARROW)[0]
+        H[np.diag_indices(n)] += self.stiffness
+        return H
+
+
+def whole(problem: Problem) -> Subsample:
+    """The subsample that holds every sample."""
+    return Subsample(LOSS, problem.objective.samples, problem.l2, problem.objective.units)
 
 
 def subsample(problem: Problem, size: int) -> Subsample:
@@ -54,8 +67,7 @@ def subsample(problem: Problem, size: int) -> Subsample:
     samples, profile, scaling = problem.samples, problem.profile, problem.scaling
     n, m = samples.n, samples.m
     if size >= m:
-        whole = problem.objective
-        return Subsample(LOSS, whole.samples.cached(), whole.l2, whole.units)
+        return replace(whole(problem), samples=problem.objective.samples.cached())
     rng = np.random.default_rng(0)
 
     # One random projection tells how unusual a sample is, for the price of reading it.
@@ -80,4 +92,4 @@ def subsample(problem: Problem, size: int) -> Subsample:
     if not np.isfinite(X).all():
         samples.check_finite()
     small = Samples.holding(X, Y * (len(Y) / m))
-    return Subsample(WEIGHTED, small, problem.l2, scaling.scale / problem.penalty_scale)
+    return Subsample(WEIGHTED, small, problem.l2, problem.objective.units)

@@ -20,7 +20,7 @@ from ._optimum import SHORT, SUSPICIOUS, Optimum, Problem, plain_optimum, proves
 from ._samples import Samples
 from ._scaling import Scaling
 from ._separation import check_single_features, splitting_features
-from ._subsample import Subsample, subsample
+from ._subsample import Subsample, subsample, whole
 from .newton import FINAL_REACH, Step, newton, reach
 from .objective import Objective
 
@@ -54,7 +54,7 @@ def tall_optimum(problem: Problem, size: int) -> Optimum:
     if near.reach < SHORT:
         theta, cost = _finish(problem, small, near)
         if cost is not None:
-            return Optimum(problem.objective, problem.scaling, theta, cost)
+            return Optimum(whole(problem), problem.scaling, theta, cost)
     return plain_optimum(problem, theta, exists=True)
 
 
