@@ -57,8 +57,11 @@ class Line:
 
     def __call__(self, t: float) -> float:
         if t not in self.values:
-            x = self.problem.x.copy()
-            x[self.indices] = self.origin + t * self.direction
+            x = moved = t * self.direction
+            moved += self.origin
+            if moved.size < self.problem.x.size:
+                x = self.problem.x.copy()
+                x[self.indices] = moved
             self.values[t] = self.problem(x) - self.problem.f0
         return self.values[t]
 

@@ -78,14 +78,10 @@ def calibrate(line: Line, least: float) -> Measurement:
         has_moved = abs(coarse.slope - found.slope) > coarse.tolerance + found.tolerance
         if not (found.is_flat or found.kink or has_moved or coarse.tolerance < found.tolerance):
             break  # The jumps did no harm.
-        found = coarse
+        found = _with_scatter(coarse)
         if 1000 * found.tolerance < line.steepness:
             break
-    if found.step:
-        # The longest step that noise limits. Beyond it, kinks could pass for noise.
-        share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
-        step = max(share * found.step, line.first_step)
-        found = measure(line, _new_scatter(found, step) or found.noise)
+    found = _with_scatter(found)
     if found.step and found.is_flat:
         # Nothing shows how f is rounded. It may be log(1 + t), with t lost beside the 1.
         absorbed = min(line.problem.f_precision, abs(line.problem.f0) or 1)
@@ -126,6 +122,16 @@ def allow_for_solver(found: Measurement, residue: float) -> Measurement:
     share = min(30 * np.sqrt(residue / np.abs(found.line.problem.f0)), 1e-4)
     again = replace(again, tolerance=again.tolerance + share * again.line.steepness)
     return found if again.is_wrong else again
+
+
+def _with_scatter(found: Measurement) -> Measurement:
+    """Allow for the scatter at the longest step that noise limits. Past it, kinks interfere."""
+    line = found.line
+    if not found.step:
+        return found
+    share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
+    noise = _new_scatter(found, max(share * found.step, line.first_step))
+    return measure(line, noise) if noise else found
 
 
 def _may_be_on_a_tread(found: Measurement) -> bool:

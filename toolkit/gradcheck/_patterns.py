@@ -11,7 +11,7 @@ from ._survey import Survey
 
 def describe(survey: Survey) -> str:
     """A sentence or two on the pattern of the errors, or "" if they have none."""
-    return " ".join(filter(None, [next(_mistakes(survey), ""), _place(survey)]))
+    return "\n".join(filter(None, [next(_mistakes(survey), ""), _place(survey)]))
 
 
 def _mistakes(survey: Survey) -> Iterator[str]:
@@ -96,6 +96,10 @@ def _place(survey: Survey) -> str:
         for block in survey.problem.layout.blocks
         if np.any((block.span.start <= wrong) & (wrong < block.span.stop))
     ]
-    if 0 < len(blocks) <= 3 and survey.holds_outside([block.span for block in blocks]):
+    if (
+        wrong.size > 1
+        and len(blocks) <= 3
+        and survey.holds_outside([block.span for block in blocks])
+    ):
         return f"The errors are in {' and '.join(block.name for block in blocks)} only."
     return ""

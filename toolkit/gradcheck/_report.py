@@ -52,7 +52,7 @@ class GradientReport:
 
     def __repr__(self) -> str:
         headline = f"Gradient check: {self.verdict.upper()} ({self.evaluations:,} calls of f)"
-        paragraphs = [textwrap.fill(text, 88) for text in (self.reason, self.pattern) if text]
+        paragraphs = [textwrap.fill(text, 88) for text in (self.reason, *self.pattern.splitlines())]
         return "\n".join([headline, *paragraphs, *self._table()])
 
     def plot(self, path: str | PathLike[str] | None = None) -> "Figure":

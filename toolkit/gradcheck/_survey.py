@@ -63,7 +63,7 @@ class Survey:
             outside[span] = 0
         if self.is_complete or not outside.any():
             return bool(outside.any())
-        uphill = outside * self.problem.claimed
+        uphill = np.where(outside, self.problem.claimed, 0)
         tests = [
             self._along(weights, keep_signs=True) for weights in (outside, uphill) if weights.any()
         ]
