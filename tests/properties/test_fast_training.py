@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from logitproof import manual
 from logitproof.testing import Case, assert_within, bounds
 from logitproof.testing.bounds import EPS
-from logitproof.training._optimum import Problem, plain_optimum
+from logitproof.training._optimum import plain_optimum
+from logitproof.training._problem import Problem
 from logitproof.training._rates import LOSSES, safe_rate
 from logitproof.training._samples import Samples
 from logitproof.training._stochastic import SETTLED, WINDOW, windowed_epoch

@@ -12,7 +12,8 @@ from logitproof.manual._validation import Array
 
 from ._errors import CollinearityError, SeparationError, named
 from ._inference import Inference, wald
-from ._optimum import Optimum, Problem, plain_optimum
+from ._optimum import Optimum, plain_optimum
+from ._problem import Problem
 from ._samples import Samples, Source
 from ._scaling import standard_scaling
 from ._tall import subsample_size, tall_optimum

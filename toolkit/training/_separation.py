@@ -64,10 +64,8 @@ def check_combinations(samples: Samples, theta: Array, R: Array, names: Names) -
     X, Y = _nearest(samples, theta)
     (total,) = samples.sum(lambda X, Y: ((2 * Y - 1) @ unit_rows(X),))
     direction = partial(_direction, samples, X, Y, total, R)
-    suffices = (
-        min(samples.map(lambda X, Y, _: _margins(theta, X, Y).min()))
-        > OVERLAP * np.abs(theta).max()
-    )
+    least = min(samples.map(lambda X, Y, _: _margins(theta, X, Y).min()))
+    suffices = least > OVERLAP * np.abs(theta).max()
     if (v := theta[:-1] if suffices else direction(np.arange(samples.n))) is None:
         return
     # v may lean on every feature. Keep the shortest list of the weightiest that still separates.

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from logitproof.manual._blocks import MAX_SAMPLES
 from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
 from ._hessian import root_rows
-from ._optimum import Problem
+from ._problem import Problem
 from ._samples import Samples, joined
 from .objective import Objective, logits
 
@@ -80,7 +81,7 @@ def subsample(problem: Problem, size: int) -> Subsample:
         return logits(probe, X) ** 2 / 4 + (negative + (positive - negative) * Y)
 
     base = size / m / np.minimum(importance(*problem.pilot), m / size).mean()
-    draws = np.resize(rng.random(min(m, PERIOD)) / base, 2 * PERIOD)
+    draws = np.resize(rng.random(min(m, PERIOD)) / base, PERIOD + MAX_SAMPLES)
 
     def choose(X: Array, Y: Array, start: int) -> tuple[Array, Array]:
         score = importance(X, Y)

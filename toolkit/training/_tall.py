@@ -16,7 +16,8 @@ import numpy as np
 from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
-from ._optimum import SHORT, SUSPICIOUS, Optimum, Problem, plain_optimum, proves_overlap
+from ._optimum import SHORT, SUSPICIOUS, Optimum, plain_optimum, proves_overlap
+from ._problem import Problem
 from ._samples import Samples
 from ._scaling import Scaling
 from ._separation import check_single_features, splitting_features

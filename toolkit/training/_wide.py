@@ -8,7 +8,8 @@ from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
 from ._gram import combination, gram
-from ._optimum import Optimum, Problem, log_odds, plain_optimum
+from ._optimum import Optimum, plain_optimum
+from ._problem import Problem, log_odds
 from ._samples import Samples
 from ._separation import check_single_features, separated
 from .objective import Objective, logits
