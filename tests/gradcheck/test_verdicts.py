@@ -104,6 +104,13 @@ def test_an_f_that_says_nothing_condemns_nothing(f, grad):
     assert check_gradient(f, grad, 1.1).verdict == "inconclusive"
 
 
+@pytest.mark.parametrize("seed", [7, 57, 84])
+def test_kinks_that_cancel_on_one_rung_raise_no_alarm(seed):
+    rng = np.random.default_rng(seed)
+    problem = more_cases.network(rng, 4, 6, True, np.float32, np.float32 if seed % 2 else float)
+    assert check_gradient(*problem, seed=seed)
+
+
 def test_a_slight_error_in_every_entry_is_found_in_float32():
     f, grad, x0 = more_cases.network(np.random.default_rng(0), 100, 100, dtype=np.float32)
     assert check_gradient(f, 1.001 * grad(x0), x0).verdict == "fail"

@@ -1,7 +1,7 @@
 """Check any gradient against values of its function, with no step size or tolerance to choose.
 
 Reading order: `_line` measures a slope, `_noise` measures what blurs it, `_measure` holds the
-claim against it, `_survey` chooses the lines, and `_verdict` decides.
+claim against it, `_doubt` looks again, `_survey` chooses the lines, and `_verdict` decides.
 """
 
 from collections.abc import Callable

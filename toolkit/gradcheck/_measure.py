@@ -1,14 +1,14 @@
 """Hold the claimed slope along a line against the measured one."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from ._layout import EPS, TINY
-from ._line import MODEST, RATIO, STRIDE, Line, Rung, climb, hurry
-from ._noise import jumps, scatter
+from ._line import MODEST, RATIO, Line, Rung, climb
+from ._noise import scatter
 
 RELATIVE = 1e-8  # A slope that is right to half of float64's digits is right.
 
@@ -65,94 +65,8 @@ def measure(line: Line, noise: float) -> Measurement:
         return Measurement(line, noise)
     tolerance = best.error + _rounding_of_claim(line, best)
     reach = RATIO**2 * rungs[-1].step
-    return Measurement(
-        line, noise, best.slope, tolerance, best.step, reach, _kink(line, best, rungs)
-    )
-
-
-def calibrate(line: Line, least: float) -> Measurement:
-    """Measure the noise, which is at least `least`, and with it the slope."""
-    found = measure(line, max(least, scatter(line, RATIO * line.first_step)))
-    while _may_be_on_a_tread(found) and (noise := _new_jumps(found)):
-        coarse = measure(line, noise)
-        has_moved = abs(coarse.slope - found.slope) > coarse.tolerance + found.tolerance
-        if not (found.is_flat or found.kink or has_moved or coarse.tolerance < found.tolerance):
-            break  # The jumps did no harm.
-        found = _with_scatter(coarse)
-        if 1000 * found.tolerance < line.steepness:
-            break
-    found = _with_scatter(found)
-    if found.step and found.is_flat:
-        # Nothing shows how f is rounded. It may be log(1 + t), with t lost beside the 1.
-        absorbed = min(line.problem.f_precision, abs(line.problem.f0) or 1)
-        found = measure(line, max(found.noise, absorbed))
-    return found
-
-
-def scrutinise(found: Measurement) -> Measurement:
-    """Before a claim is condemned, look for every kind of noise that might excuse it."""
-    while found.excess > 1:
-        if noise := _new_scatter(found, found.step):
-            found = measure(found.line, noise)
-        elif noise := _new_jumps(found):
-            coarse = measure(found.line, noise)
-            if not found.is_flat and 10 * abs(coarse.slope - found.slope) < found.miss:
-                break  # Steps that span the jumps tell the same story.
-            found = coarse
-        else:
-            break
-    return calibrate(found.line, found.noise) if found.kink else found
-
-
-def cross_check(found: Measurement) -> Measurement:
-    """Widen a tolerance that is only just exceeded, if steps between the rungs call for it.
-
-    A direction can cross thousands of kinks, whose effects on one rung may cancel by chance.
-    """
-    if not 1 < found.excess < 10:
-        return found
-    below, above = (found.line.slope(found.step * factor) - found.slope for factor in (0.5, 2))
-    return replace(found, tolerance=max(found.tolerance, 3 * abs(below), 2 * abs(above)))
-
-
-def allow_for_solver(found: Measurement, residue: float) -> Measurement:
-    """Excuse an error if the residue of an iterative solver inside f accounts for it."""
-    again = measure(found.line, max(residue, found.noise))
-    # At a minimum, a solver's error enters the value squared and the gradient as it is.
-    share = min(30 * np.sqrt(residue / np.abs(found.line.problem.f0)), 1e-4)
-    again = replace(again, tolerance=again.tolerance + share * again.line.steepness)
-    return found if again.is_wrong else again
-
-
-def _with_scatter(found: Measurement) -> Measurement:
-    """Allow for the scatter at the longest step that noise limits. Past it, kinks interfere."""
-    line = found.line
-    if not found.step:
-        return found
-    share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
-    noise = _new_scatter(found, max(share * found.step, line.first_step))
-    return measure(line, noise) if noise else found
-
-
-def _may_be_on_a_tread(found: Measurement) -> bool:
-    """Whether f might be a staircase so coarse that the steps have not yet seen its noise."""
-    is_quiet = found.noise <= 1e-9 * abs(found.line.problem.f0) + TINY  # Far below float32's.
-    return found.step > 0 and (is_quiet or found.is_flat or found.excess > 1)
-
-
-def _new_scatter(found: Measurement, step: float) -> float:
-    noise = scatter(found.line, step)
-    return noise if noise > 1.2 * found.line.noise_at(2 * step, found.noise) else 0.0
-
-
-def _new_jumps(found: Measurement) -> float:
-    """Look as far as the point where f stops being straight, which may be its first jump."""
-    line = found.line
-    straight = STRIDE * hurry(line, found.noise, line.unit)
-    farthest = line.unit * (4 if found.is_flat else 0.5)
-    return jumps(
-        line, min(max(found.reach, straight), farthest), found.noise, is_flat=found.is_flat
-    )
+    kink = _kink(line, best, rungs)
+    return Measurement(line, noise, best.slope, tolerance, best.step, reach, kink)
 
 
 def _kink(line: Line, best: Rung, rungs: list[Rung]) -> float:

@@ -28,10 +28,8 @@ def error_against_step(found: Measurement, verdict: str) -> Figure:
         axes.plot(steps[shown], errors[shown], "o-", markersize=3, label="error")
     else:
         note = "no error at any step" if np.isfinite(errors).any() else "no finite error to draw"
-        axes.text(0.5, 0.5, note, ha="center", transform=axes.transAxes)
-    axes.plot(
-        steps, noise, ":", color="grey", label="what noise in f explains", scaley=not shown.any()
-    )
+        axes.text(0.05, 0.4, note, transform=axes.transAxes)
+    axes.plot(steps, noise, ":", color="grey", label="what noise in f explains")
     if found.step:
         axes.plot(found.step, found.tolerance, "D", color="C1", label="step chosen, and tolerance")
     axes.legend()

@@ -9,9 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ._doubt import allow_for_solver, calibrate, cross_check, scrutinise
 from ._layout import TINY, Array, Indices, Mask
 from ._line import Line, norm
-from ._measure import Measurement, allow_for_solver, calibrate, cross_check, measure, scrutinise
+from ._measure import Measurement, measure
 from ._noise import jumps
 from ._problem import Problem
 
@@ -147,6 +148,7 @@ class Survey:
         found = measure(Line(problem, np.array([index]), np.ones(1)), self._noise)
         if not (self.wrong and problem.x.size >= MANY):  # Once is all that the ration allows.
             found = scrutinise(found)
+        found = cross_check(found)
         is_slight = found.miss < 1e-3 * np.abs(problem.claimed).max()
         if found.is_wrong and is_slight:
             residue = found.noise if found.noise > 100 * self._noise else self._residue
@@ -160,8 +162,8 @@ class Survey:
     @cached_property
     def _residue(self) -> float:
         """What a solver leaves is smooth until its number of iterations changes, so look far."""
-        line = self.first.line
-        return jumps(line, line.unit / 2, 5 * self._noise, points=65)
+        line, noise = self.first.line, 5 * self._noise
+        return jumps(line, line.unit / 32, noise) or jumps(line, line.unit / 2, noise, points=65)
 
     def _along(self, weights: Array | Mask, *, keep_signs: bool = False) -> Measurement:
         return measure(self._line(weights, keep_signs=keep_signs), self._noise)

@@ -55,7 +55,7 @@ def _success(survey: Survey, found: list[Measurement]) -> GradientReport:
         )
     faint = np.count_nonzero((sizes > 0) & (sizes < 2 * survey.tolerances))
     if faint and size > 1:
-        reason += f" Too small to be told from 0 by values of f: {faint:,} of them."
+        reason += f" Entries too small for values of f to tell from 0: {faint:,}."
     vaguest = max(found, key=lambda m: m.tolerance)
     return GradientReport(Verdict.PASS, reason, problem.evaluations, resolution, _exhibit=vaguest)
 

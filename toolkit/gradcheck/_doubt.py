@@ -1,0 +1,97 @@
+"""Second looks at a measurement: is the noise that it assumed the noise that is really there?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ._layout import TINY
+from ._line import RATIO, STRIDE, Line, hurry
+from ._measure import Measurement, measure
+from ._noise import jumps, scatter
+
+
+def calibrate(line: Line, least: float) -> Measurement:
+    """Measure the noise, which is at least `least`, and with it the slope."""
+    found = measure(line, max(least, scatter(line, RATIO * line.first_step)))
+    while _may_be_on_a_tread(found) and (noise := _new_jumps(found)):
+        coarse = measure(line, noise)
+        has_moved = abs(coarse.slope - found.slope) > coarse.tolerance + found.tolerance
+        if not (found.is_flat or found.kink or has_moved or coarse.tolerance < found.tolerance):
+            break  # The jumps did no harm.
+        found = _with_scatter(coarse)
+        if 1000 * found.tolerance < line.steepness:
+            break
+    found = _with_scatter(found)
+    if found.step and found.is_flat:
+        # Nothing shows how f is rounded. It may be log(1 + t), with t lost beside the 1.
+        absorbed = min(line.problem.f_precision, abs(line.problem.f0) or 1)
+        found = measure(line, max(found.noise, absorbed))
+    return found
+
+
+def scrutinise(found: Measurement) -> Measurement:
+    """Before a claim is condemned, look for every kind of noise that might excuse it."""
+    while found.excess > 1:
+        if noise := _new_scatter(found, found.step):
+            found = measure(found.line, noise)
+        elif noise := _new_jumps(found):
+            coarse = measure(found.line, noise)
+            if not found.is_flat and 10 * abs(coarse.slope - found.slope) < found.miss:
+                break  # Steps that span the jumps tell the same story.
+            found = coarse
+        else:
+            break
+    return calibrate(found.line, found.noise) if found.kink else found
+
+
+def cross_check(found: Measurement) -> Measurement:
+    """Widen a tolerance that is not far exceeded, if other steps call for it.
+
+    A step can cross many kinks, and on one rung their effects may cancel by chance.
+    """
+    if not 1 < found.excess < 100:
+        return found
+    line, h = found.line, found.step
+    below, above = (abs(line.slope(h * factor) - found.slope) for factor in (0.5, 2))
+    lower = (h / divisor for divisor in (2, 4, 16, 64) if h / divisor >= line.least_step)
+    gap = max((abs(line.gap(t)) - 2 * line.blur(t, found.noise) for t in lower), default=0)
+    return replace(found, tolerance=max(found.tolerance, 3 * below, 2 * above, 3 * gap))
+
+
+def allow_for_solver(found: Measurement, residue: float) -> Measurement:
+    """Excuse an error if the residue of an iterative solver inside f accounts for it."""
+    again = measure(found.line, max(residue, found.noise))
+    # At a minimum, a solver's error enters the value squared and the gradient as it is.
+    share = min(30 * np.sqrt(residue / np.abs(found.line.problem.f0)), 1e-4)
+    again = replace(again, tolerance=again.tolerance + share * again.line.steepness)
+    return found if again.is_wrong else again
+
+
+def _with_scatter(found: Measurement) -> Measurement:
+    """Allow for the scatter at the longest step that noise limits. Past it, kinks interfere."""
+    line = found.line
+    if not found.step:
+        return found
+    share = min(line.blur(found.step, found.noise) / found.tolerance, 1)
+    noise = _new_scatter(found, max(share * found.step, line.first_step))
+    return measure(line, noise) if noise else found
+
+
+def _may_be_on_a_tread(found: Measurement) -> bool:
+    """Whether f might be a staircase so coarse that the steps have not yet seen its noise."""
+    is_quiet = found.noise <= 1e-9 * abs(found.line.problem.f0) + TINY  # Far below float32's.
+    return found.step > 0 and (is_quiet or found.is_flat or found.excess > 1)
+
+
+def _new_scatter(found: Measurement, step: float) -> float:
+    noise = scatter(found.line, step)
+    return noise if noise > 1.2 * found.line.noise_at(2 * step, found.noise) else 0.0
+
+
+def _new_jumps(found: Measurement) -> float:
+    """Look as far as the point where f stops being straight, which may be its first jump."""
+    line = found.line
+    straight = STRIDE * hurry(line, found.noise, line.unit)
+    farthest = line.unit * (4 if found.is_flat else 0.5)
+    reach = min(max(found.reach, straight), farthest)
+    return jumps(line, reach, found.noise, is_flat=found.is_flat)
