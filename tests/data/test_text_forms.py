@@ -79,6 +79,7 @@ FORMS = {
     "pandas' print": joined(numbered([""]), "", "{:>12}"),
     "R's write.csv": joined(numbered([""]), ",", '"{}"'),
     "R's write.table": joined(numbered([]), " ", '"{}"'),
+    "a comment as wide as the table": "# made in the clinic\n" + joined(numbered([]), " ", '"{}"'),
     "decimal commas": joined(TABLE, ";").replace(".", ","),
     "quoted decimal commas": joined(TABLE, ",", '"{}"').replace(".", ","),
     "thousands commas": with_incomes(str, "."),

@@ -103,8 +103,9 @@ def _optimum(data: Dataset, l2: float, kept: NDArray[np.intp], standardize: bool
         full[kept] = values[: len(kept)]
         return np.concatenate([full, values[len(kept) :]])
 
-    tests = result.inference
-    table = tests and np.c_[tests.standard_errors, tests.z, tests.p, tests.low, tests.high]
+    table = None
+    if tests := result.inference:
+        table = np.c_[tests.standard_errors, tests.z, tests.p, tests.low, tests.high]
     return Outcome(
         w=spread(result.w, 0.0),
         b=result.b,

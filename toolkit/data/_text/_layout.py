@@ -67,7 +67,9 @@ def find_layout(
 
     def merit(i: int) -> tuple[int, ...]:
         row = rows[i]
-        names = {name for name in body.names(row) if name not in MISSING and name[0] not in "(["}
+        first, *others = body.names(row)
+        cells = (first or "row", *others)  # Row numbers need no name. Units come in brackets.
+        names = {name for name in cells if name not in MISSING and name[0] not in "(["}
         nearest = i if body.numeric else -i  # Among words alone, a later row may well be data.
         return familiar(row), not is_remark(row.text), len(names), -body.recurring(row), nearest
 
@@ -131,6 +133,7 @@ class _Body:
     def __init__(self, rows: Sequence[Row], delimiter: str) -> None:
         self.width = _usual_width(rows)
         rows = [row for row in rows if len(row.cells) == self.width]
+        rows = [row for row in rows if not is_remark(row.text)] or rows
         columns = list(zip(*(row.cells for row in rows), strict=True))
         lower = [column[len(rows) // 2 :][-20:] for column in columns]  # Clear of the header.
         self.counts = [Counter(column) for column in columns]

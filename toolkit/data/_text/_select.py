@@ -60,6 +60,8 @@ def select(table: Table, request: Request) -> tuple[list[Cells], Cells | None]:
                 f"{quoted(table.names[target])} is the target, so it cannot be a feature; "
                 "take it out of --features, or name another target with --target"
             )
+    if named and not chosen:
+        raise ValueError("--features must name at least one column that is not ignored")
     if not chosen:
         raise ValueError(
             f"a target and at least one feature are needed, but the columns are only "
