@@ -104,8 +104,8 @@ def test_an_f_that_says_nothing_condemns_nothing(f, grad):
     assert check_gradient(f, grad, 1.1).verdict == "inconclusive"
 
 
-@pytest.mark.parametrize("seed", [7, 57, 84])
-def test_kinks_that_cancel_on_one_rung_raise_no_alarm(seed):
+@pytest.mark.parametrize("seed", [7, 57, 84, 864])
+def test_chance_cancellations_in_a_float32_relu_network_raise_no_alarm(seed):
     rng = np.random.default_rng(seed)
     problem = more_cases.network(rng, 4, 6, True, np.float32, np.float32 if seed % 2 else float)
     assert check_gradient(*problem, seed=seed)

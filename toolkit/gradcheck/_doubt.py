@@ -53,9 +53,13 @@ def cross_check(found: Measurement) -> Measurement:
         return found
     line, h = found.line, found.step
     below, above = (abs(line.slope(h * factor) - found.slope) for factor in (0.5, 2))
-    lower = (h / divisor for divisor in (2, 4, 16, 64) if h / divisor >= line.least_step)
-    gap = max((abs(line.gap(t)) - 2 * line.blur(t, found.noise) for t in lower), default=0)
-    return replace(found, tolerance=max(found.tolerance, 3 * below, 2 * above, 3 * gap))
+    doubts = [found.tolerance, 3 * below, 2 * above]
+    for t in (h / 2, h / 4, h / 16, h / 64):
+        if t >= line.least_step:  # What lower rungs show, beyond their own noise.
+            blur = line.blur(t, found.noise)
+            doubts.append(3 * (abs(line.gap(t)) - 2 * blur))
+            doubts.append(3 * (abs(line.slope(t) - found.slope) - blur / 2))
+    return replace(found, tolerance=max(doubts))
 
 
 def allow_for_solver(found: Measurement, residue: float) -> Measurement:
@@ -94,4 +98,8 @@ def _new_jumps(found: Measurement) -> float:
     straight = STRIDE * hurry(line, found.noise, line.unit)
     farthest = line.unit * (4 if found.is_flat else 0.5)
     reach = min(max(found.reach, straight), farthest)
-    return jumps(line, reach, found.noise, is_flat=found.is_flat)
+    while not (noise := jumps(line, reach, found.noise, is_flat=found.is_flat)):
+        if not found.is_flat or reach == farthest:
+            break
+        reach = min(STRIDE * reach, farthest)  # What ended the flat may have been one flicker.
+    return noise
