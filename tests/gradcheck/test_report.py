@@ -29,7 +29,7 @@ def f(p):
         (lambda g, W: g + 0.25 * W, "extra term 0.25·x"),
         (lambda g, W: 0 * g, "claim is 0"),
         (lambda g, W: g * np.nan, "NaN or inf"),
-        (lambda g, W: g + 1e-5 * np.sin(9 * W), "slight"),
+        (lambda g, W: g * (1 + 1e-5 * np.sin(9 * W)), "slight"),
     ],
 )
 def test_patterns(side, spoil, words):

@@ -41,19 +41,18 @@ def _mistakes(survey: Survey) -> Iterator[str]:
         yield "The claim is 1/2 of the true slope: a factor of 2 is missing."
     if explains(np.zeros_like(claimed)):
         yield "f has no slope where the claim has one."
-    if witnesses < 2:
-        return
-    for name, corrected in _transpositions(survey, int(at[0])):
-        if explains(corrected[at]):
-            yield f"The gradient for {name} is transposed."
-    if ratios := _common_ratios(measured, claimed, tolerance):
-        yield _constant_factor(*ratios)
-    if rates := _common_ratios(measured - claimed, problem.x[at], tolerance):
-        if (rate := _roundest(*rates)) > 0:
-            yield f"The claim lacks a term {rate:.6g}·x: is an L2 penalty in f left out of it?"
-        yield f"The claim has an extra term {-rate:.6g}·x: does it penalise what f does not?"
-    if np.all(np.abs(claimed - measured) < 1e-4 * np.abs(problem.claimed).max()):
-        yield "The errors are slight. Is the gradient from float32, or from a loose solver?"
+    if witnesses >= 2:
+        for name, corrected in _transpositions(survey, int(at[0])):
+            if explains(corrected[at]):
+                yield f"The gradient for {name} is transposed."
+        if ratios := _common_ratios(measured, claimed, tolerance):
+            yield _constant_factor(*ratios)
+        if rates := _common_ratios(measured - claimed, problem.x[at], tolerance):
+            if (rate := _roundest(*rates)) > 0:
+                yield f"The claim lacks a term {rate:.6g}·x: is an L2 penalty in f left out of it?"
+            yield f"The claim has an extra term {-rate:.6g}·x: does it penalise what f does not?"
+    if np.all(np.abs(claimed - measured) < 1e-4 * np.abs(claimed).max()):
+        yield "The error is slight. Does float32, or a solver's loose tolerance, play a part?"
 
 
 def _common_ratios(values: Array, basis: Array, tolerance: Array) -> tuple[float, float] | None:
