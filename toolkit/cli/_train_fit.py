@@ -1,7 +1,6 @@
 """Run the optimiser that `train` was asked for, and decide what to do where there is no optimum."""
 
 import argparse
-import re
 import sys
 import textwrap
 from dataclasses import dataclass, field, replace
@@ -77,8 +76,7 @@ def newton(data: Dataset, args: argparse.Namespace) -> Outcome:
 
 
 def _warn(error: NoFitError, remedy: str, args: argparse.Namespace) -> list[str]:
-    cause = re.sub(r"\. (Fit with|Drop) .*?\(l2 > 0\)", "", str(error))  # Advice now taken.
-    warning = f"{cause[0].upper()}{cause[1:]}. {remedy}"
+    warning = f"{error.cause[0].upper()}{error.cause[1:]}. {remedy}"
     lines = textwrap.fill(printable(warning), 100, break_long_words=False, break_on_hyphens=False)
     print(f"{lines}\n", file=sys.stderr if args.json else sys.stdout, flush=True)
     return [warning]

@@ -9,6 +9,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from . import _data_options as reading
 from ._output import print_json, print_table, printable, progress
 
 if TYPE_CHECKING:
@@ -25,8 +26,6 @@ MAX_PASTED_ENTRIES = 2_000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--data", type=Path, metavar="FILE", help="check on this data set, along a descent")
-    add("--target", metavar="COLUMN", help="the data set's label column (default: the last)")
-    add("--features", metavar="A,B", help="the data set's feature columns (default: all others)")
     add(
         "--examples",
         type=int,
@@ -36,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--seed", type=int, metavar="S", help="draw the cases from this seed (default: a new one)")
     add("--json", action="store_true", help="print one JSON document")
+    reading.add_column_arguments(parser)
+    reading.add_format_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -43,8 +44,8 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError(f"--examples is {args.examples}; give 1 or more")
     if args.seed is not None and args.seed < 0:
         raise ValueError(f"--seed is {args.seed}; give 0 or more")
-    if not args.data and (args.target or args.features):
-        raise ValueError("--target and --features describe a data set; name it with --data")
+    if not args.data and (columns := reading.column_options(args)):
+        raise ValueError(f"--{next(iter(columns))} describes a data set; name one with --data")
     seed = secrets.randbelow(1_000_000) if args.seed is None else args.seed
     started = perf_counter()
     with _scratch_for_hypothesis():
@@ -82,8 +83,8 @@ def _along_a_descent(args: argparse.Namespace) -> "list[Case]":
     from logitproof.testing import Case
     from logitproof.training import gradient_descent
 
-    features = args.features.split(",") if args.features else None
-    data = load(args.data, target=args.target, features=features)
+    data = load(args.data, **reading.column_options(args), **reading.format_options(args))
+    reading.print_notes(args.data, data.notes)
     # Standardised steps make headway whatever the units; the points are in the file's own.
     descents = [gradient_descent(data.X, data.Y, iterations=k, standardize=True) for k in STOPS]
     points = [Case(descent.w, descent.b, data.X, data.Y) for descent in descents]
