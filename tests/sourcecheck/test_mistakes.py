@@ -1,3 +1,4 @@
+from importlib.resources import files
 from typing import get_args
 
 import numpy as np
@@ -45,3 +46,8 @@ def test_a_mistake_changes_what_it_says_and_nothing_else(mistake):
 def test_names_are_unique_and_every_fault_has_an_entry():
     assert len({mistake.name for mistake in MISTAKES}) == len(MISTAKES)
     assert {mistake.fault for mistake in MISTAKES} == set(get_args(Fault))
+
+
+def test_every_chapter_exists():
+    chapters = {path.name for path in files("logitproof.derivations").iterdir()}
+    assert {mistake.chapter for mistake in MISTAKES} <= chapters

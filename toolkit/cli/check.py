@@ -16,8 +16,9 @@ COLUMNS = ("file", "verdict", "fault", "where", "function", "place", "message")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = (
-        "Find the cost and the gradient in each file, and name the mistake in them. The code is "
-        "executed, with your permissions, and this is no sandbox: check only files that you would run."
+        "Find the cost and the gradient in each file, and name the mistake in them. "
+        "The code is executed, with your permissions, and this is no sandbox: "
+        "check only files that you would run yourself."
     )
     parser.epilog = (
         "Verdicts: correct, unstable, wrong, unclear. The exit status is 0 only if all are correct."
@@ -93,10 +94,9 @@ def _print(reports: list[Report], *, details: bool) -> None:
         rows = [[r.file or "", r.verdict, r.fault or "", _summary(r)] for r in reports]
         print_table(["file", "verdict", "fault", "where"], rows, "<<<<")
         counts = Counter(report.verdict for report in reports)
+        tally = ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items()))
         hint = "" if details or all(reports) else " For the reasons, add --details."
-        print(
-            f"\n{len(reports)} files: {', '.join(f'{n} {v}' for v, n in sorted(counts.items()))}.{hint}"
-        )
+        print(f"\n{len(reports)} files: {tally}.{hint}")
 
 
 def _summary(report: Report) -> str:

@@ -69,14 +69,10 @@ def _separate_bias(gradient: Reading, readings: Sequence[Reading]) -> Iterator[F
     """Where db has a function of its own, it must follow dw's convention."""
     biases = [r for r in readings if r.kind == "bias gradient" and r.convention.summed is not None]
     ours = gradient.convention
-    if (
-        biases
-        and len(gradient.views) == 1
-        and gradient.probe.has(Role.B)
-        and ours.summed is not None
-    ):
-        if not any(r.exact and r.convention.factor(2) == ours.factor(2) for r in biases):
-            yield Finding(biases[0], BIAS, ours)
+    lacks_db = len(gradient.views) == 1 and gradient.probe.has(Role.B) and ours.summed is not None
+    fits = any(r.exact and r.convention.factor(2) == ours.factor(2) for r in biases)
+    if biases and lacks_db and not fits:
+        yield Finding(biases[0], BIAS, ours)
 
 
 @dataclass
@@ -108,7 +104,8 @@ class Pair:
                 )
                 if not other.holds(labels="±1") and not recodes:
                     name = "margin-loss-on-0-1" if signed is cost else "margin-gradient-on-0-1"
-                    return Finding(signed.relaid(labels=labels), KNOWN[name])
+                    note = f"Or else they are ±1, which {other.subject.name} does not take."
+                    return Finding(signed.relaid(labels=labels), KNOWN[name], note=note)
         return None
 
     def _sign(self) -> Finding | None:
@@ -116,13 +113,15 @@ class Pair:
         cost, gradient = self.cost, self.gradient
         if cost.convention.sign == gradient.convention.sign:
             return None
-        name = cost.views[0].name if cost.inner else cost.subject.name
         descends = any(use.is_step and use.convention.sign > 0 for use in self.uses)
-        if cost.convention.sign > 0 or suggests(LIKELIHOOD, name):
+        names = [cost.name, *(function.__name__ for function in cost.subject.reach if cost.inner)]
+        inline = not any(
+            r.kind == "cost" and cost.subject.calls(r.subject) for r in self.everything
+        )
+        unnamed = cost.inner and inline and not suggests(COST, cost.name)
+        if cost.convention.sign > 0 or unnamed or any(suggests(LIKELIHOOD, name) for name in names):
             wanted = replace(gradient.convention, sign=cost.convention.sign)
             return None if descends else Finding(gradient, KNOWN["gradient-sign"], wanted)
-        if descends and not suggests(COST, name):
-            return None
         return Finding(cost, KNOWN["cost-sign"], replace(cost.convention, sign=1))
 
     def _scale(self) -> Finding | None:

@@ -95,23 +95,20 @@ def closer_look(reading: Reading, *, clipped: bool) -> Mistake | None:
     if reading.is_step and _misses_samples(reading):
         return UNVISITED
     if layout.labels == "0/1" and reading.holds():
-        if isinstance(got := reading.relaid(labels="integer 0/1").outcome(case), np.ndarray):
-            if not close(got, reading.expected(case), 0.05):
-                return KNOWN["integer-gradient"]
+        got = reading.relaid(labels="integer 0/1").outcome(case)
+        if isinstance(got, np.ndarray) and not close(got, reading.expected(case), 0.05):
+            return KNOWN["integer-gradient"]
     explained = penalty.noise <= (EPSILON if clipped or reading.inner else ROUNDING)
-    if (explained and penalty.is_sound) or (
-        reading.is_stochastic and not reading.probe.has(Role.RATE)
-    ):
+    # One call may take several steps, whose sum is only roughly along the first.
+    rough = reading.is_stochastic or (
+        reading.is_step and not reading.probe.loop and reading.subject.has_loops
+    )
+    if (explained and penalty.is_sound) or (rough and not explained):
         return None
     if explained:
-        return (
-            KNOWN["penalty-sign"]
-            if (penalty.terms <= 0).all() and reading.kind == "gradient"
-            else PENALTY
-        )
-    bare = (
-        replace(case, l2=0.0) if reading.probe.has(Role.L2) else replace(case, w=0 * case.w, b=0.0)
-    )
+        rewards = (penalty.terms <= 0).all() and reading.kind == "gradient"
+        return KNOWN["penalty-sign"] if rewards else PENALTY
+    bare = replace(case, l2=0.0)
     plain = reading.expected(bare, replace(reading.convention, penalty=Penalty()))
     goes_with_l2 = reading.probe.has(Role.L2) and close(reading.outcome(bare), plain, EPSILON)
     return PENALTY if goes_with_l2 else UNKNOWN

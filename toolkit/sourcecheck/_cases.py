@@ -99,7 +99,7 @@ def saturated(n: int) -> Iterator[Case]:
 
 def by_hand(n: int, logits: Sequence[int] = ()) -> Iterator[Case]:
     """Round numbers, simplest first: with the weights 0 and 1, or with the given logits."""
-    weights = [(z, 0, 0) for z in logits] or [
+    weights: list[tuple[float, int, int]] = [(z, 0, 0) for z in logits] or [
         (w, b, l2) for l2 in (0, 1) for b in (0, 1) for w in (0, 1, -1, 0.5, 2)
     ]
     for (w, b, l2), labels in product(weights, [[0], [1], [1, 0], [1, 1], [1, 0, 0]]):

@@ -96,8 +96,8 @@ class Cast:
             for r in logistic
         )
         if mistake.name in SQUARED:
-            name = reading.views[0].name if reading.inner else subject.name
-            is_cost = not suggests(LINEAR, name) and suggests(COST, name)
+            is_cost = suggests(COST, reading.name) or (partnered and not reading.inner)
+            is_cost &= not suggests(LINEAR, reading.name)
             is_linear = reading in costs and (gradients or not partnered)
             return "it is a squared error" if rivals or is_linear or not is_cost else None
         if reading not in gradients or any(subject.calls(r.subject) for r in rivals):
@@ -144,7 +144,8 @@ class Cast:
             return None
         if reading.matched and not any(self.is_used(r.subject) or r.inner for r in rivals):
             return None
-        reason = f"it is wrong but unused, and {rivals[0].subject.name} is right; say which counts with --{reading.kind}"
+        other, option = rivals[0].subject.name, reading.kind.split()[-1]
+        reason = f"it is wrong but unused, and {other} is right; name one with --{option}"
         self.doubts.append(Doubt(subject, reading.kind, reason, firm=True))
         return reason
 

@@ -43,7 +43,7 @@ class Penalty:
 
     @property
     def is_sound(self) -> bool:
-        """Whether it draws the weights towards zero, and treats the bias as a weight or not at all."""
+        """Whether it shrinks the weights, and treats the bias as one of them or not at all."""
         weights, bias = self.terms[:, ::2], self.terms[:, 1::2]
         return bool((weights >= 0).all()) and (not bias.any() or np.allclose(bias, weights, 0.03))
 

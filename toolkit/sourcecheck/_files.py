@@ -129,7 +129,8 @@ def _run_child(request: dict[str, Any], children: list[subprocess.Popen[bytes]])
         except subprocess.TimeoutExpired:
             return Report(
                 "unclear",
-                f"It was stopped after {request['timeout']:g} s. Look for a loop that never ends, or raise the timeout.",
+                f"It was stopped after {request['timeout']:g} s. "
+                "Look for a loop that never ends, or raise the timeout.",
             )
         finally:
             _kill(child)
@@ -139,7 +140,7 @@ def _run_child(request: dict[str, Any], children: list[subprocess.Popen[bytes]])
         how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return Report(
             "unclear",
-            f"Its process ended before the check did ({how}): the code crashed, exited or ran out of memory.",
+            f"Its process ended early ({how}): the code crashed, exited or ran out of memory.",
         )
 
 

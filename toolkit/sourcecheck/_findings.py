@@ -34,6 +34,7 @@ class Finding:
     mistake: Mistake
     wanted: Convention | None = None
     note: str = ""
+    affects: str | None = None  # For a fault in a helper, whether the cost or the gradient has it.
 
     @property
     def fault(self) -> str | None:
@@ -41,7 +42,7 @@ class Finding:
 
     @property
     def where(self) -> str:
-        return {"cost": "cost", "probability": "sigmoid"}.get(self.reading.kind, "gradient")
+        return "cost" if (self.affects or self.reading.kind) == "cost" else "gradient"
 
     def describe(self) -> str:
         subject, mistake = self.reading.subject, self.mistake

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from . import _audits as audits
+from ._accidents import withdraw_accidents
 from ._agreement import disagreements
 from ._casting import Cast
 from ._conventions import Convention, Penalty
@@ -19,7 +20,7 @@ from ._loader import Program
 from ._names import DRAFT, GRADIENT, OTHER, SIGMOID_FUNCTION, Role
 from ._reading import Kind, Reading, View
 from ._report import Report
-from ._search import Survey, survey
+from ._search import Survey
 from ._subjects import Subject
 from ._summary import summarise
 from ._suspects import Doubt, Suspect
@@ -34,7 +35,9 @@ def judge(
     """Check a program's functions."""
     with _quietly(), audits.empty_holds(0.0, subjects):
         words = set().union(*program.mentions)
-        surveys = [survey(subject, words) for subject in subjects]
+        surveys = [Survey(subject, words) for subject in subjects]
+        for found in surveys:
+            found.reconsider([r for other in surveys if other is not found for r in other.readings])
         cast = _cast(surveys, program, chosen)
         return summarise(_findings(cast, surveys, expect), cast, subjects, program)
 
@@ -58,17 +61,8 @@ def _quietly() -> Iterator[None]:
 
 
 def _cast(surveys: list[Survey], program: Program, chosen: Chosen) -> Cast:
+    items: list[Reading | Doubt] = [*withdraw_accidents(surveys)]
     known = [reading for found in surveys for reading in found.readings]
-    items: list[Reading | Doubt] = []
-    for reading in [r for r in known if _right_by_accident(r, known)]:
-        (found,) = (found for found in surveys if reading in found.readings)
-        if any(r.right and r.probe.has_labels and not r.probe.is_forced for r in known):
-            found.readings.remove(reading)
-            found.ran.pop(reading.probe, None)
-            known.remove(reading)
-        else:
-            why = "it is right for one sample but not for a matrix X; call it x if one is meant"
-            items.append(Doubt(reading.subject, reading.kind, why, firm=True))
     items += known
     for found in surveys:
         items += Suspect(found, known, chosen.get(found.subject, ()), program.incomplete).charges()
@@ -82,18 +76,8 @@ def _cast(surveys: list[Survey], program: Program, chosen: Chosen) -> Cast:
     )
 
 
-def _right_by_accident(reading: Reading, known: list[Reading]) -> bool:
-    """Whether it takes a matrix X, yet works only on one sample, and nothing calls it on one."""
-    called = any(other.right and other.subject.calls(reading.subject) for other in known)
-    return (
-        reading.probe.is_forced
-        and reading.kind != "probability"
-        and not (called or reading.is_step)
-    )
-
-
 def _is_wanted(item: Reading | Doubt, chosen: Chosen) -> bool:
-    """Once the user names the cost or the gradient, only it counts, with the updates that use it."""
+    """Once the user names a cost or a gradient, only it counts, with the updates that use it."""
     named = [subject for subject, kinds in chosen.items() if item.kind in kinds]
     uses_it = isinstance(item, Reading) and item.is_step and any(map(item.subject.calls, named))
     return not named or item.subject in named or uses_it
@@ -103,8 +87,11 @@ def _findings(cast: Cast, surveys: list[Survey], expect: Sequence[str]) -> list[
     readings = [r for r in cast.readings if r.kind != "probability"]
     findings = [_audit(reading, cast, surveys) for reading in readings]
     findings += [_bad_sigmoid(doubt.subject, surveys) for doubt in cast.doubts]
-    if any(r.probe.has(Role.PROBABILITY) or r.probe.has(Role.CACHE) for r in readings):
-        findings += _forward_pass(cast, surveys)
+    if takers := [
+        r.kind for r in readings if r.probe.has(Role.PROBABILITY) or r.probe.has(Role.CACHE)
+    ]:
+        affects = "cost" if "cost" in takers else "gradient"
+        findings += [replace(f, affects=affects) for f in _forward_pass(cast, surveys) if f]
     faulty = [finding.reading for finding in findings if finding and finding.fault != "saturation"]
     sound = [r for r in readings if r.right and r not in faulty]
     findings += [*unexpected(sound, expect), *disagreements(sound)]
@@ -122,9 +109,9 @@ def _audit(reading: Reading, cast: Cast, surveys: list[Survey]) -> Finding | Non
     if mistake := audits.side_effect(reading):
         return Finding(reading, mistake, _wanted(reading, cast))
     if reading.mistake:
-        return _bad_sigmoid(reading.subject, surveys) or Finding(
-            reading, reading.mistake, _wanted(reading, cast)
-        )
+        if sigmoid := _bad_sigmoid(reading.subject, surveys):
+            return replace(sigmoid, affects=reading.kind)
+        return Finding(reading, reading.mistake, _wanted(reading, cast))
     unstable = audits.saturation(reading)
     if mistake := audits.closer_look(reading, clipped=unstable is not None):
         wanted = _wanted(reading, cast)

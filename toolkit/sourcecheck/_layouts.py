@@ -1,4 +1,4 @@
-"""The ways of laying out a case for a function, as data: each choice has a price, the rarer the dearer."""
+"""The ways of laying out a case, as data. Each choice has a price: the rarer, the dearer."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,9 +15,11 @@ from ._names import Role, roles_of
 
 SHAPES = {"flat": (-1,), "column": (-1, 1), "row": (1, -1), "scalar": ()}
 
+VECTORS = ["flat", "column", "row"]
+
 # (samples, the shape of w, the shape of y)
 BATCHES = {
-    **{(X, w, y): 1.2 for X in ("rows", "columns") for w in SHAPES for y in SHAPES if "scalar" not in (w, y)},
+    **dict.fromkeys(product(["rows", "columns"], VECTORS, VECTORS), 1.2),
     ("rows", "flat", "flat"): 0.0,
     ("rows", "column", "column"): 0.2,
     ("columns", "column", "row"): 0.3,
@@ -26,7 +28,7 @@ BATCHES = {
     ("rows", "row", "column"): 0.7,
     ("rows", "column", "flat"): 0.7,
     ("columns", "row", "row"): 0.7,
-}  # fmt: skip
+}
 # Many mistakes vanish with one sample or one feature, so these are tried last.
 NARROW = {
     ("one by one", "flat", "scalar"): 0.0,

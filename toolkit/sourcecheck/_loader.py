@@ -248,7 +248,7 @@ def _needed(statements: list[ast.stmt]) -> set[str]:
 
 
 def _is_constant(node: ast.AST, scope: Scope, needed: bool) -> bool:
-    """Whether an assignment makes a function, or makes a needed value without reading or training."""
+    """Whether an assignment makes a function, or a needed value without reading or training."""
     value = getattr(node, "value", None)
     if isinstance(value, ast.Lambda):
         return True

@@ -15,7 +15,7 @@ from ..manual._validation import Array
 from ..testing.mistakes import CORRECT, MISTAKES, Mistake, Recipe
 from ._cases import RATE, SIZES, Case, gentle, wide
 from ._conventions import Convention
-from ._names import COST, GRADIENT, Role, suggests
+from ._names import COST, GRADIENT, TRAINER, Role, suggests
 from ._probe import RESULT, Probe
 from ._reading import Kind, Reading, View, close, survive
 from ._unlisted import BIAS, FACTOR, UNKNOWN
@@ -52,7 +52,7 @@ def _table(n: int) -> dict[str, Array]:
 
 
 def _centred(values: Array) -> Array:
-    centred = values - values.mean(axis=-2, keepdims=True)
+    centred: Array = values - values.mean(axis=-2, keepdims=True)
     return centred.reshape(*values.shape[:-2], -1)
 
 
@@ -112,9 +112,9 @@ class Matcher:
             found = [r for r in biases if r and r.right]
         if probe.layout.samples == "sets of one" and not any(r.is_step for r in found):
             return []
-        if probe.has(Role.RATE) and not probe.loop:  # Or so small a number would hide what it is.
-            if not any(r.is_step or r.scaled != 1 for r in found):
-                return []
+        uses_rate = probe.loop or any(r.is_step or r.scaled != 1 for r in found)
+        if probe.has(Role.RATE) and not uses_rate:  # So small a number would hide what it is.
+            return []
         return _best_of_each(found)
 
     def got(self, view: View, batch: int) -> Array:
@@ -146,7 +146,7 @@ class Matcher:
         table = self.table[{"cost": "cost", "gradient": "dw", "bias gradient": "db"}[kind]]
         got = self.got(view, 0)
         small, small_rest = _fit(got, table[:, 0])
-        if not (fits := np.flatnonzero(small_rest < TOLERANCE)).size:
+        if not (fits := np.flatnonzero(small_rest < TOLERANCE).tolist()):
             return None
         large, large_rest = _fit(self.got(view, 1), table[:, 1])
         candidates = []
@@ -183,7 +183,8 @@ class Matcher:
         reading = Reading(probe, kind, (view,), _mistake(RECIPES[i]), convention)
         reading.exact = steady and _near(size, 1.0)
         if kind == "gradient":
-            plain = reading.exact and sign > 0 and not probe.has(Role.RATE)
+            updates = probe.loop or probe.has(Role.RATE) or probe.subject.named(TRAINER)
+            plain = sign > 0 and not (updates and (probe.has(Role.RATE) or not reading.exact))
             if not plain and self.holds_weights(view, small * self.table["dw"][i, 0, 0]):
                 reading.rate, reading.exact = size, steady
                 reading.convention = replace(convention, sign=-sign)
@@ -204,9 +205,9 @@ class Matcher:
         reading = self.match("gradient", dw)
         if reading is None or (self.probe.loop and not reading.is_step and not reading.right):
             return None
-        if self.probe.loop and reading.is_step:
-            if dw.path != self.probe.state[Role.W] or _is_over_samples(reading):
-                return None
+        in_loop = self.probe.loop and reading.is_step
+        if in_loop and (dw.path != self.probe.state[Role.W] or _is_over_samples(reading)):
+            return None
         places = [db] if db else self.bias_places(reading)
         factor = _fit(self.got(dw, 0), self.table["dw"][:1, 0])[0][0]
 
@@ -265,7 +266,6 @@ def _best_of_each(readings: list[Reading]) -> list[Reading]:
         right = {(r.convention.sign, r.convention.summed): r for r in reversed(group) if r.right}
         named = [r for r in group if suggests(COST, r.views[0].name) and r.kind == "cost"]
         if named and not any(r.right for r in named):
-            right = {}  # A right intermediate value does not excuse the one that is called the cost.
-            group = named
+            group, right = named, {}  # A right part does not excuse what is called the cost.
         kept += list(right.values()) or [max(group, key=lambda r: r.exact)]
     return kept

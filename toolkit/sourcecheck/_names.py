@@ -1,4 +1,4 @@
-"""What names suggest. They order the search and say what a function is meant for; numbers decide."""
+"""What names suggest. They order the search and hint at a function's purpose; numbers decide."""
 
 import re
 from enum import Enum
@@ -9,7 +9,7 @@ class Role(Enum):
     """What an input of a learner's function can be. The value matches the names that suggest it."""
 
     X = (
-        r"(t|train|training|input|batch)?_?(xs?|xx|xi|xb|xt|x_.*|x\d|xtrain|xmat|inputs?|features?|feats?)"
+        r"(t|train|training|input|batch)?_?(xs?|x[xibt\d]|x_.*|xtrain|xmat|inputs?|feat(ure)?s?)"
         r"|a|phi|design.*|data(_?(x|mat.*|arr.*|set))?|rows?|samples?|points?|examples?|images?|.*_x"
         r"|feature_?(mat|vec).*|datos|caracter.*|entradas?|donnees|daten|merkmale|shuju|tezheng"
     )
@@ -19,10 +19,14 @@ class Role(Enum):
         r"|response|etiquet.*|rotulos?|biaoqian|sentiment"
     )
     W = (
-        r"(init|initial|current|old|start)?_?(ws?|weights?|thetas?|betas?|coef.*|params?|parameters)"
-        r"(_?(in|init|vec|vector|old|hat|0|1))?|b_?1|wts?|θ|β|omega|slope|pesos?|poids|gewichte?|quanzhong"
+        r"(init|initial|current|old|start)?_?(ws?|weights?|thetas?|betas?|coef.*|param(eter)?s?)"
+        r"(_?(in|init|vec|vector|old|hat|0|1))?|b_?1|wts?|θ|β|omega|slope"
+        r"|pesos?|poids|gewichte?|quanzhong"
     )
-    B = r"(init|initial)?_?(b|bias|intercept|offset)(_?(in|init|term))?|(w|b|theta|beta)_?0|sesgo|biais"
+    B = (
+        r"(init|initial)?_?(b|bias|intercept|offset)(_?(in|init|term))?|(w|b|theta|beta)_?0"
+        r"|sesgo|biais"
+    )
     W2 = r"(w|b|theta|beta)_?2"  # With one number in W.
     X2 = r"x_?2"  # With one feature in X.
     CACHE = r"caches?|ctx|forward|memo"  # A dict of what the forward pass computed.
@@ -50,11 +54,11 @@ class Role(Enum):
 
 COST = (
     r".*(cost|loss|entrop|likel|objective|risk|criterion|perdida|pérdida|perte|perda|custo|cout|coût"
-    r"|verlust|kosten|sunshi|daijia|verosim|vraisembl|损失|代价|損失|потер).*"
+    r"|verlust|kosten|sunshi|daijia|verosim|vraisembl|损失|代价|損失|비용|손실|потер).*"
     r"|(.*_)?(j|n?ll|bce|ce|xent|loglik)(_.*)?"
 )
 GRADIENT = (
-    r".*(grad|deriv|dériv|backward|backprop|partial|jac|nabla|ableitung|tidu|daoshu|梯度|勾配|градиент).*"
+    r".*(grad|deriv|dériv|backward|backprop|partial|jac|nabla|ableitung|tidu|daoshu|梯度|勾配|기울기|градиент).*"
     r"|d_?(j|l|loss|cost|w|b|theta).*"
 )
 TRAINER = r".*(descen|ascen|train|fit|optimi|sgd|step|update|newton|solve).*"
@@ -62,7 +66,10 @@ ACTIVATION = r".*(sigm|activ|relu|tanh).*"
 SIGMOID_FUNCTION = (
     r"(?!(d|log|grad|deriv.*|inv.*|test|plot)_)(\w+_)?(sigmoi?d.?|sigm?|logistic|expit)(_?f.*n.*)?"
 )
-LIKELIHOOD = r"(?!.*(neg|nll|minus)).*(likel|loglik|verosim|vraisembl|(^|_)ll(_|$)).*"
+LIKELIHOOD = (
+    r"(?!.*(neg|nll|minus)).*(likel|log_?lik|log_?prob|veross?im|vraisembl|似然|尤度|우도|правдопод"
+    r"|(^|_)(llh?|logl)(_|$)).*"
+)
 DRAFT = r"(.*_)?(old|draft|buggy|broken|wrong|bad|unused|deprecated|backup|attempt\d?|v0)(_.*)?"
 LINEAR = r".*(linear|linreg|lin_|ols|least|ridge|mse|squar|brier).*"
 OTHER = (  # Another model, a metric, or a tool.

@@ -60,12 +60,6 @@ class Probe:
         """Whether every input's name says what it is."""
         return all(role in roles_of(slot.name) for slot, role in self.bound.items())
 
-    @property
-    def is_forced(self) -> bool:
-        """Whether it passes one sample for an argument that is named as a matrix."""
-        one_sample = self.layout.samples == "one by one"
-        return one_sample and self.bound.get(Slot("X", "argument")) is Role.X
-
     @cached_property
     def bound(self) -> dict[Slot, Role]:
         """The slots that are given a value, rather than left as they were."""

@@ -3,14 +3,16 @@
 import builtins
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
+from ._discovery import methods_of, subjects_of, unwrap
 from ._expect import expectations
 from ._judge import judge
 from ._loader import MODULE, Program, load
 from ._reading import Kind
 from ._report import Report
-from ._subjects import Subject, subjects_of, unwrap
+from ._subjects import Subject
 
 MAX_FUNCTIONS = 200
 
@@ -29,17 +31,15 @@ def check_code(
     if len(subjects) > MAX_FUNCTIONS:
         return Report(
             "unclear",
-            f"It has more than the limit of {MAX_FUNCTIONS} functions; check the part that holds the model.",
+            f"It has over {MAX_FUNCTIONS} functions, the limit; check the model's part alone.",
         )
     chosen: dict[Subject, list[Kind]] = {}
     names: dict[Kind, str | None] = {"cost": cost, "gradient": gradient}
     for kind, name in names.items():
         named = [s for s in subjects if name in (s.name, s.short_name)]
         if name and not named:
-            why = program.broken.get(
-                name,
-                f"there is no such function among {', '.join(s.name for s in subjects if not s.is_script) or 'none'}",
-            )
+            offered = ", ".join(s.name for s in subjects if not s.is_script) or "none"
+            why = program.broken.get(name, f"there is no such function; the file has {offered}")
             return Report("unclear", f"{name}: {why}.")
         for subject in named:
             chosen.setdefault(subject, []).append(kind)
@@ -73,42 +73,28 @@ def check_functions(
     convention, as in "mean,descent". The code runs in this process, many times, on small inputs.
     """
     words = expectations(expect)
-    given: list[tuple[Any, list[Kind]]] = [(f, []) for f in functions]
-    given += [(cost, ["cost"])] * (cost is not None) + [(gradient, ["gradient"])] * (
-        gradient is not None
-    )
+    roles: list[tuple[Any, list[Kind]]] = [(cost, ["cost"]), (gradient, ["gradient"])]
+    given = [pair for pair in roles if pair[0] is not None]
+    given += [(function, []) for function in functions]
     if not given:
         raise ValueError("nothing to check; pass a cost function, a gradient function or a class")
-    scopes = [function.__globals__ for value, _ in given for function in _functions_in(value)]
-    files = {
-        function.__code__.co_filename
-        for value in [
-            *(value for value, _ in given),
-            *(v for scope in scopes for v in scope.values()),
-        ]
-        for function in _functions_in(value)
-        if any(function.__globals__ is scope for scope in scopes)
-    }
-    subjects: dict[object, Subject] = {}
+    files = _files_of([value for value, _ in given])
+    subjects: dict[FunctionType, Subject] = {}
     chosen: dict[Subject, list[Kind]] = {}
     for value, kinds in given:
         name = getattr(value, "__name__", None) or getattr(
             unwrap(value), "__name__", type(value).__name__
         )
-        found = list(subjects_of(name, value, files))
-        if not found:
+        if not (found := list(subjects_of(name, value, files))):
             raise ValueError(
-                f"{name} is not a function or class written in Python; pass the function itself, without calling it"
+                f"{name} is not a function or class written in Python; pass the function itself, "
+                "without calling it"
             )
-        for subject in found:
-            subject = subjects.setdefault(subject.function, subject)
+        for subject in (subjects.setdefault(s.function, s) for s in found):
             if unwrap(value):
                 chosen.setdefault(subject, []).extend(kinds)
     for helper in [function for subject in subjects.values() for function in subject.reach]:
-        if (
-            helper.__code__.co_argcount == 1
-            and "." not in helper.__qualname__.rpartition("<locals>.")[2]
-        ):
+        if helper.__code__.co_argcount == 1:  # It may be the sigmoid.
             for subject in subjects_of(helper.__name__, helper, files):
                 subjects.setdefault(helper, subject)
     ask, builtins.input = builtins.input, _no_input
@@ -118,13 +104,28 @@ def check_functions(
         builtins.input = ask
 
 
-def _functions_in(value: Any) -> list[Any]:
-    """The Python functions in a callable, or in a class and its bases."""
+def _files_of(values: list[Any]) -> set[str]:
+    """Where the code of these values' modules is. In a notebook, each cell is a file."""
+    functions = [function for value in values for function in _functions_in(value)]
+    scopes = {id(function.__globals__): function.__globals__ for function in functions}
+    beside = [
+        function
+        for scope in scopes.values()
+        for value in list(scope.values())
+        if isinstance(value, type) or unwrap(value)
+        for function in _functions_in(value)
+        if id(function.__globals__) in scopes
+    ]
+    return {function.__code__.co_filename for function in functions + beside}
+
+
+def _functions_in(value: Any) -> list[FunctionType]:
+    """The Python function in a callable, or those that a class's own module gave it."""
     if function := unwrap(value):
         return [function]
     kind = value if isinstance(value, type) else type(value)
-    bases = [base for base in kind.__mro__ if base.__module__ == kind.__module__]
-    return [f for base in bases for member in list(vars(base).values()) if (f := unwrap(member))]
+    functions = filter(None, map(unwrap, methods_of(kind).values()))
+    return [function for function in functions if function.__module__ == kind.__module__]
 
 
 def _no_input(prompt: object = "") -> str:

@@ -33,7 +33,9 @@ class View:
 
     def take(self, outputs: Leaves) -> Array:
         array = outputs[self.path]
-        return array.mean(keepdims=True) if self.start is None else array[self.start : self.stop]
+        if self.start is None:
+            return array if array.size == 1 else array.mean(keepdims=True)
+        return array[self.start : self.stop]
 
 
 @dataclass(eq=False)
@@ -53,6 +55,11 @@ class Reading:
     @property
     def subject(self) -> Subject:
         return self.probe.subject
+
+    @property
+    def name(self) -> str:
+        """The function's; or for a value inside a loop, the variable's."""
+        return self.views[0].name if self.probe.loop else self.subject.name
 
     @property
     def right(self) -> bool:
@@ -80,10 +87,11 @@ class Reading:
     def __call__(self, case: Case, **options: int) -> Array:
         """The output for a case. For a step, the gradient that it subtracts."""
         outputs = self.probe(case, **options)
-        values = np.concatenate([view.take(outputs) for view in self.views])
+        values: Array = np.concatenate([view.take(outputs) for view in self.views])
         if self.rate is None:
             return values / self.scaled
-        return (np.append(case.w, case.b)[: len(values)] - values) / self.rate
+        old: Array = np.append(case.w, case.b)[: len(values)]
+        return (old - values) / self.rate
 
     def outcome(self, case: Case, **options: int) -> Array | BaseException:
         """The output for a case, or what was raised."""

@@ -14,7 +14,7 @@ class Report:
     message: str
     file: str | None = None
     fault: str | None = None  # None unless the mistake is of a known kind.
-    where: str | None = None  # "cost", "gradient" or "sigmoid".
+    where: str | None = None  # "cost" or "gradient".
     function: str | None = None
     place: str | None = None  # "line 12", or "cell 4, line 1".
     conventions: dict[str, str] = field(default_factory=dict)  # For each function checked.

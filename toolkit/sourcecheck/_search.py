@@ -1,8 +1,7 @@
 """Find out how a function is called and what it computes, by trying the likeliest ways first."""
 
 import time
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -12,17 +11,18 @@ from ._imports import Absent
 from ._layouts import Layout, batch_layouts, narrow_layouts
 from ._matching import Matcher
 from ._names import COST, GRADIENT, OTHER, Role, roles_of
-from ._probe import NoParameters, Probe
+from ._probe import RESULT, NoParameters, Probe
 from ._reading import Reading, survive
-from ._subjects import Subject
-from ._tracing import Exhausted, Loop
+from ._subjects import Slot, Subject
+from ._tracing import UNSET, Exhausted, Loop
 from ._values import Leaves
 
 # How many ways of calling are tried: by how likely a function is to matter, and how little its
 # arguments' names say.
-UNLIKELY, LIKELY, ANONYMOUS = 150, 800, 6000
+UNLIKELY, LIKELY, ANONYMOUS = 150, 600, 6000
 MARGIN = 6.0  # Once a call shows a mistake, calls this much dearer may still clear the function.
-SECONDS = 4.0  # For one function, however slow each call is.
+# The seconds that one function may take, and the most that one call counts for: it may import.
+SECONDS, SECONDS_A_CALL = 5.0, 0.1
 MAX_LOOPS, MAX_SETBACKS, MAX_KEPT = 3, 3, 100
 
 # The mistakes that a right function seems to make when it is called in the wrong way.
@@ -30,35 +30,49 @@ INDUCED = {"broadcast", "label-coding", "missing-sigmoid", "double-sigmoid"}
 SETBACKS = (Absent, Exhausted, MemoryError)  # Slow, and unlikely to depend on the call.
 OBSTACLES = (*SETBACKS, SystemExit, EOFError, OSError, ImportError, NotImplementedError)
 
-CONTAINER_WORDS = {
-    "matrix": {"mat", "matrix", "asmatrix", "A1", "getA"},
-    "pandas": {
-        "values",
-        "iloc",
-        "loc",
-        "to_numpy",
-        "columns",
-        "iterrows",
-        "apply",
-        "mul",
-        "assign",
-    },
-}
+MATRIX_WORDS = {"mat", "matrix", "asmatrix", "A1", "getA"}
+PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "mul"}
 PRODUCT_WORDS = {"@", "dot", "matmul", "T", "transpose", "einsum"}
 
+Choices = list[tuple[float, Roles]]
 
-@dataclass(eq=False)
+
 class Survey:
-    """All that is learnt about one function."""
+    """All that is learnt about one function. `words` are the names in the rest of the program."""
 
-    subject: Subject
-    containers: frozenset[str]
-    readings: list[Reading] = field(default_factory=list)
-    ran: dict[Probe, Leaves] = field(default_factory=dict)  # The likeliest calls that worked.
-    failed: list[tuple[Probe, BaseException]] = field(default_factory=list)  # And that did not.
-    obstacle: BaseException | None = None  # What got in the way, through no mathematical fault.
-    _setbacks: int = 0
-    _deadline: float = field(default_factory=lambda: time.monotonic() + SECONDS)
+    def __init__(self, subject: Subject, words: Iterable[str] = ()) -> None:
+        self.subject = subject
+        self.readings: list[Reading] = []
+        self.ran: dict[Probe, Leaves] = {}  # The likeliest calls that worked,
+        self.failed: list[tuple[Probe, BaseException]] = []  # and those that did not.
+        self.obstacle: BaseException | None = None  # What got in the way, through no fault.
+        self.choices = [] if subject.is_script else _choices(subject, looping=False)
+
+        attributes = subject.words - {function.__name__ for function in subject.reach}
+        containers = {"array", "list"}
+        containers |= {"matrix"} if MATRIX_WORDS & attributes.union(words) else set()
+        containers |= {"pandas"} if PANDAS_WORDS & attributes else set()
+        self._containers = frozenset(containers)
+        self._tried: set[tuple[Roles, Layout, Loop | None]] = set()
+        self._setbacks, self._seconds = 0, 0.0
+        self._settle(self._whole_or_loop())
+
+    def reconsider(self, others: Sequence[Reading]) -> None:
+        """If nothing is right yet, try every layout with the roles that other functions suggest."""
+        if not any(r.right for r in self.readings) and not any(p.loop for p in self.ran):
+            probes = filter(None, (self.called_like(other) for other in others if other.right))
+            for roles in dict.fromkeys(probe.roles for probe in probes):
+                if (readings := self._sweep(roles, None, self.readings)) is not self.readings:
+                    self._settle(readings)
+
+    def called_like(self, other: Reading) -> Probe | None:
+        """The call in which inputs mean what those of the same name mean to another function."""
+        hints = {slot.name: {role} for slot, role in other.probe.bound.items()}
+        allowed = [hints.get(s.name, {Role.KEEP, *roles_of(s.name)}) for s in self.subject.slots]
+        for _, roles in self.choices if other.probe.has_labels else ():
+            if all(role in options for role, options in zip(roles, allowed, strict=True)):
+                return Probe(self.subject, roles, other.probe.layout)
+        return None
 
     def call(self, probe: Probe, *, keep: bool = True) -> Leaves | None:
         """Try one way of calling."""
@@ -76,111 +90,112 @@ class Survey:
             self.ran[probe] = outputs
         return outputs
 
-    def search(self, loop: Loop | None, choices: list[tuple[float, Roles]]) -> list[Reading]:
-        """The best readings of the whole function, or of one of its loops."""
-        subject, looping = self.subject, loop is not None
-        self._setbacks = 0
-        likely = subject.uses_exp or subject.uses_log or subject.named(f"{COST}|{GRADIENT}")
-        likely |= len(subject.slots) > 2 and bool(subject.words & PRODUCT_WORDS)
-        unnamed = sum(not roles_of(slot.name) for slot in subject.slots if slot.place == "argument")
-        budget = (
-            UNLIKELY
-            if not likely or subject.named(OTHER)
-            else LIKELY
-            if unnamed < 2 or looping
-            else ANONYMOUS
-        )
+    def _settle(self, readings: list[Reading]) -> None:
+        """Keep readings, with their penalties. A search that was cut short accuses no one."""
+        try:
+            if self._seconds > SECONDS and not (readings and all(r.right for r in readings)):
+                raise TimeoutError
+            for reading in readings:
+                if reading.right and reading.kind in ("cost", "gradient"):
+                    reading.measure_penalty()
+            self.readings = readings
+        except BaseException as error:
+            survive(error)
+            self.readings, self.ran, self.obstacle = [], {}, error
 
-        layouts = partial(batch_layouts, self.containers)
-        readings = self._best(loop, islice(bindings(choices, layouts, looping), budget))
-        if not readings and budget == LIKELY:  # The names may all mislead: try more, less closely.
+    def _whole_or_loop(self) -> list[Reading]:
+        """The readings of the whole function; or if it trains, those of its loop."""
+        subject, whole = self.subject, self.choices
+        looped = _choices(subject, looping=True) if subject.loops else []
+        counts_steps = any(Role.STEPS in roles_of(slot.name) for slot in subject.slots)
+        trains = looped and (not whole or counts_steps or looped[0][0] < whole[0][0] - 0.5)
+        readings = [] if trains else self._search(whole, None)
+        if looped and (not readings or any(r.is_step for r in readings)):
+            in_loops = (self._search(looped, loop) for loop in subject.loops[:MAX_LOOPS])
+            readings = next(filter(None, in_loops), readings)
+        if trains and not readings and not any(probe.loop for probe in self.ran):
+            readings = self._search(whole, None)
+        return readings
+
+    def _search(self, choices: Choices, loop: Loop | None) -> list[Reading]:
+        if not choices:
+            return []
+        self._setbacks = 0
+        looping, budget = loop is not None, _budget(self.subject, loop)
+        layouts = partial(batch_layouts, self._containers)
+        readings = self._best(islice(bindings(choices, layouts, looping), budget), loop, [])
+        if not readings and budget > UNLIKELY:  # The names may all mislead: try more, less closely.
             commonest = bindings(choices, lambda separate: layouts(separate)[:4], looping)
-            readings = self._best(loop, islice(commonest, budget // 2))
+            readings = self._best(islice(commonest, LIKELY), loop, [])
+        if readings or budget > UNLIKELY:  # Before any accusation, every layout has its turn.
+            readings = self._sweep(
+                readings[0].probe.roles if readings else choices[0][1], loop, readings
+            )
         if any(r.kind != "bias gradient" for r in readings):
             return readings
-        narrow = bindings(
-            choices,
-            partial(narrow_layouts, self.containers, widths=self._widths(loop, choices)),
-            looping,
-        )
-        others = self._best(loop, islice(narrow, budget // 4))
+        narrow = partial(narrow_layouts, self._containers, widths=self._widths(choices[0][1], loop))
+        others = self._best(islice(bindings(choices, narrow, looping), budget // 3), loop, [])
         return (
             others if not readings or any(r.kind != "bias gradient" for r in others) else readings
         )
 
-    def _widths(self, loop: Loop | None, choices: list[tuple[float, Roles]]) -> tuple[int, ...]:
+    def _sweep(self, roles: Roles, loop: Loop | None, kept: list[Reading]) -> list[Reading]:
+        if kept and _is_settled(kept, self.ran[kept[0].probe]):
+            return kept
+        calls = bindings([(0.0, roles)], partial(batch_layouts, self._containers), loop is not None)
+        return self._best(((0.0, roles, layout) for _, _, layout in calls), loop, kept)
+
+    def _widths(self, roles: Roles, loop: Loop | None) -> tuple[int, ...]:
         """The numbers of features that the code may be written for, other than any."""
-        ran = any(probe.roles == choices[0][1] and probe.loop == loop for probe in self.ran)
+        ran = any(probe.roles == roles and probe.loop == loop for probe in self.ran)
         if ran and self.subject.words & PRODUCT_WORDS:
             return ()
         named = {k - ones for k in self.subject.numbers if 3 < k < 20 for ones in (0, 1)}
         return tuple(sorted(({1, 3, 4} | named) - set(SIZES)))
 
     def _best(
-        self, loop: Loop | None, calls: Iterator[tuple[float, Roles, Layout]]
+        self, calls: Iterator[tuple[float, Roles, Layout]], loop: Loop | None, kept: list[Reading]
     ) -> list[Reading]:
-        kept: list[Reading] = []
+        """The readings of the call that shows the function in the best light."""
         limit = float("inf")
+        takes_matrix = Slot("X", "argument") in self.subject.slots
         for count, (price, roles, layout) in enumerate(calls):
-            if time.monotonic() > self._deadline:
-                self.obstacle = self.obstacle or TimeoutError()
+            if price > limit or self._setbacks > MAX_SETBACKS or self._seconds > SECONDS:
                 break
-            if price > limit or self._setbacks > MAX_SETBACKS:
-                break
-            if any(r.right for r in kept) and roles != kept[0].probe.roles:
+            half_right = any(r.right for r in kept)
+            if (roles, layout, loop) in self._tried or (
+                half_right and roles != kept[0].probe.roles
+            ):
                 continue
-            probe = Probe(self.subject, roles, layout, loop)
-            outputs = self.call(
-                probe, keep=count < MAX_KEPT and layout.n <= 2 and not probe.is_forced
-            )
+            self._tried.add((roles, layout, loop))
+            probe, start = Probe(self.subject, roles, layout, loop), time.process_time()
+            natural = layout.n <= 2 and not (layout.samples == "one by one" and takes_matrix)
+            outputs = self.call(probe, keep=natural and count < MAX_KEPT)
             readings = Matcher(probe, outputs).readings() if outputs else []
-            if _rank(readings) > _rank(kept):
+            self._seconds += min(time.process_time() - start, SECONDS_A_CALL)
+            if outputs and _rank(readings) > _rank(kept):
                 kept, limit = readings, min(limit, price + MARGIN)
-                self.ran[probe] = outputs or {}
-                if _is_settled(kept):
+                self.ran[probe] = outputs
+                if _is_settled(kept, outputs):
                     break
         return kept
 
 
-def survey(subject: Subject, words: Iterable[str] = ()) -> Survey:
-    """Read a function, or its training loop. `words` are the names in the rest of the program."""
-    extra = {kind for kind, signs in CONTAINER_WORDS.items() if signs & subject.words}
-    extra |= {"matrix"} if CONTAINER_WORDS["matrix"].intersection(words) else set()
-    found = Survey(subject, frozenset({"array", "list", *extra}))
-
-    whole = _choices(subject, looping=False)
-    looped = _choices(subject, looping=True) if subject.loops else []
-    tries = [(loop, looped) for loop in subject.loops[:MAX_LOOPS] if looped]
-    if whole and not subject.is_script:
-        counts_steps = any(Role.STEPS in roles_of(slot.name) for slot in subject.slots)
-        trains = looped and (counts_steps or looped[0][0] < whole[0][0] - 0.5)
-        tries.insert(len(tries) if trains else 0, (None, whole))  # type: ignore[arg-type]
-    for loop, choices in tries:
-        found.readings = found.search(loop, choices)
-        if found.readings or (
-            loop
-            and loop is tries[-1 - (tries[-1][0] is None)][0]
-            and any(p.loop for p in found.ran)
-        ):
-            break
-    try:
-        for reading in found.readings:
-            if reading.right and reading.kind in ("cost", "gradient"):
-                reading.measure_penalty()
-    except BaseException as error:
-        survive(error)
-        found.readings, found.ran, found.obstacle = [], {}, error
-    return found
-
-
-def _choices(subject: Subject, *, looping: bool) -> list[tuple[float, Roles]]:
+def _choices(subject: Subject, *, looping: bool) -> Choices:
     choices = assignments(subject, looping=looping)
-    takes_labels = any(
-        roles_of(s.name) == {Role.Y} and s.place == "argument" for s in subject.slots
-    )
-    if takes_labels or subject.named(f"{COST}|{GRADIENT}"):
+    arguments = [roles_of(slot.name) for slot in subject.slots if slot.place == "argument"]
+    if {Role.Y} in arguments or subject.named(f"{COST}|{GRADIENT}"):
         return [(price, roles) for price, roles in choices if LABELLED.intersection(roles)]
     return choices
+
+
+def _budget(subject: Subject, loop: Loop | None) -> int:
+    mixes = subject.named(f"{COST}|{GRADIENT}") or subject.words & PRODUCT_WORDS
+    likely = subject.uses_exp or subject.uses_log or (mixes and len(subject.slots) > 2)
+    if not likely or subject.named(OTHER):
+        return UNLIKELY
+    unnamed = sum(not roles_of(slot.name) and slot.default is UNSET for slot in subject.slots)
+    return ANONYMOUS if unnamed > 2 and not loop else LIKELY
 
 
 def _rank(readings: list[Reading]) -> tuple[int, ...]:
@@ -194,10 +209,11 @@ def _rank(readings: list[Reading]) -> tuple[int, ...]:
     )
 
 
-def _is_settled(readings: list[Reading]) -> bool:
+def _is_settled(readings: list[Reading], outputs: Leaves) -> bool:
     """Whether no other way of calling the function could do better."""
-    first, kinds = readings[0], {r.kind for r in readings}
-    if "probability" in kinds:
-        return True
-    complete = "cost" in kinds or not first.subject.uses_log or first.probe.loop is not None
-    return complete and all(r.right for r in readings) and kinds != {"bias gradient"}
+    kinds = {r.kind for r in readings}
+    if not all(r.right for r in readings) or kinds == {"bias gradient"}:
+        return "probability" in kinds
+    explained = {view.path for r in readings for view in r.views}
+    spare = {path for path in outputs if path[0] == RESULT and path[:-1] not in explained}
+    return spare <= explained or len(kinds) > 1 or readings[0].inner or "probability" in kinds

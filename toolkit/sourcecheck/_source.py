@@ -44,7 +44,7 @@ def _notebook(data: bytes) -> dict[str, str]:
         }
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise ValueError(
-            f"this is not a readable notebook ({type(error).__name__}: {error}); save it again from Jupyter"
+            f"this is not a notebook ({type(error).__name__}: {error}); save it again from Jupyter"
         ) from None
     return {name: text for name, text in cells.items() if _is_python(text)}
 

@@ -1,4 +1,4 @@
-"""The verdict, and the message: the findings, what was checked in which convention, and what not."""
+"""The verdict and its message: the findings, what was checked and how, and what was not."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ._bindings import assignments
 from ._cases import RATE, gentle
 from ._conventions import Convention
 from ._failures import blame
@@ -58,7 +57,8 @@ class Suspect:
         seen = {r.kind for r in readings if r.is_step or not (r.kind == "gradient" and r.inner)}
         if seen & {"probability", "bias gradient"}:
             return
-        outputs = self.found.ran.get(probe) if probe else None
+        cut_short = isinstance(self.found.obstacle, TimeoutError)
+        outputs = self.found.ran.get(probe) if probe and not cut_short else None
         kinds: list[Kind] = [kind for kind in ("cost", "gradient") if kind not in seen]
         for kind in kinds:
             if not (self._is_named(kind) or self._looks_like(kind)):
@@ -81,7 +81,7 @@ class Suspect:
         return subject.named(COST) and not subject.named(GRADIENT)
 
     def _looks_like(self, kind: Kind) -> bool:
-        """Whether it takes labels, and has the logarithm of a cost or the exponential of a gradient."""
+        """Whether it takes labels, and has a cost's logarithm or a gradient's exponential."""
         if self.probe is None or not self.probe.has_labels:
             return False
         if kind == "cost":
@@ -99,28 +99,14 @@ class Suspect:
         loops = [probe for probe in found.ran if probe.loop]
         if loops and (subject.named(TRAINER) or not subject.named(f"{COST}|{GRADIENT}")):
             return loops[0], False
-        choices = [roles for _, roles in assignments(subject, looping=False)]
         for other in sorted(self.known, key=lambda r: r.inner):
-            probe = self._called_like(other, choices) if other.probe.has_labels else None
+            probe = found.called_like(other)
             if probe and (found.call(probe) or not any(p.roles == probe.roles for p in found.ran)):
                 return probe, True
-        ran = [probe for probe in found.ran if [probe.roles] == choices[:1] and not probe.loop]
+        best = [roles for _, roles in found.choices[:1]]
+        ran = [probe for probe in found.ran if probe.roles in best and not probe.loop]
         ran.sort(key=lambda p: (p.layout.per_sample, not any(dw_views(found.ran[p], p))))
         return next(iter(ran + [probe for probe, _ in found.failed] + list(found.ran)), None), False
-
-    def _called_like(self, other: Reading, choices: list[tuple[Role, ...]]) -> Probe | None:
-        """The call in which inputs mean what those of the same name mean to another function."""
-        hints = {slot.name: role for slot, role in other.probe.bound.items()}
-        for roles in choices:
-            probe = Probe(self.subject, roles, other.probe.layout)
-            if all(
-                hints[slot.name] is role
-                if slot.name in hints
-                else role in {Role.KEEP, *roles_of(slot.name)}
-                for slot, role in zip(self.subject.slots, roles, strict=True)
-            ):
-                return probe
-        return None
 
     def _failure(self, kind: Kind) -> Reading | Doubt:
         sure = self.sure and not self.subject.named(TRAINER)  # A trainer has settings to guess.
@@ -169,9 +155,9 @@ class Suspect:
             fine = any(is_residual(array, probe) for array in outputs.values())
             why = "it takes no features, and does not return the residuals"
             return Doubt(subject, kind, why) if named and not fine else None
-        if kind == "cost" and reading.views and not subject.uses_log:
-            if subject.named(LIKELIHOOD) or is_whole(reading):  # A product, or a count of errors.
-                return None
+        no_log = kind == "cost" and reading.views and not subject.uses_log
+        if no_log and (subject.named(LIKELIHOOD) or is_whole(reading)):
+            return None  # A product of probabilities, or a count of errors.
         confirmed = self.sure or (probe.is_plain and named)
         if reading.views:
             watched = probe.loop and not probe.has(Role.RATE)  # Perhaps at other weights.

@@ -97,7 +97,7 @@ def newton_direction(reading: Reading) -> int:
 def goes_uphill(reading: Reading) -> bool:
     """Whether an update raises the cost in every case."""
     slopes = [step @ gradient for _, step, gradient in _steps(reading)]
-    return bool(slopes) and max(slopes) < 0
+    return bool(slopes and max(slopes) < 0)
 
 
 def is_gradient_of(gradient: Reading, cost: Reading) -> bool:

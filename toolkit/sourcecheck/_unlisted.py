@@ -58,7 +58,7 @@ RESHAPED = Mistake(
 )
 SHAPES = Mistake(
     "shapes-disagree", "broadcast",
-    "The cost and the gradient need arrays of different shapes; given the same, one broadcasts.", "",
+    "The cost and the gradient need different shapes; given the same arrays, one broadcasts.", "",
     "Give `Y` and `A` the same shape in both functions.",
     COMMON,
 )

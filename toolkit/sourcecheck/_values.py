@@ -19,9 +19,10 @@ MAX_DEPTH, MAX_ITEMS = 4, 64
 
 def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Array]]:
     """Each array or number within `value`, copied as flat float64, by its path."""
+    if isinstance(value, np.ndarray) and value.size > MAX_ITEMS**2:
+        return
     if (array := _numbers(value)) is not None:
-        if array.size <= MAX_ITEMS**2:
-            yield path, array.astype(float).ravel()
+        yield path, array.ravel()
         if not isinstance(value, tuple):
             return
     if len(path) <= MAX_DEPTH:
@@ -30,8 +31,10 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Array]]:
 
 
 def _numbers(value: Any) -> Array | None:
+    if type(value) is float or (type(value) is np.ndarray and value.dtype == float):
+        return np.array(value)
     if isinstance(value, list | tuple):
-        if not value or (
+        if not 0 < len(value) <= MAX_ITEMS**2 or (
             isinstance(value, tuple) and (len(value) == 1 or not all(map(_is_scalar, value)))
         ):
             return None

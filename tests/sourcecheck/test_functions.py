@@ -1,0 +1,128 @@
+"""`check_functions`, on live code."""
+
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+
+import logitproof
+from logitproof import check_functions
+
+m = 1000  # As a script would have left it.
+
+
+def sigmoid(z):
+    return 1 / (1 + np.exp(-z))
+
+
+def cost(w, X, y):
+    return np.sum(np.logaddexp(0, X @ w) - y * (X @ w)) / m
+
+
+def gradient(w, X, y):
+    print("noise")
+    return X.T @ (sigmoid(X @ w) - y) / len(y)
+
+
+def summed(w, X, y):
+    return X.T @ (sigmoid(X @ w) - y)
+
+
+def score(w, X, y):
+    return X.T @ (y - sigmoid(X @ w))
+
+
+def penalised(w, X, y, lam):
+    return gradient(w, X, y) + lam / len(y) * w
+
+
+class Model:
+    def __init__(self):
+        self.w, self.b = np.array([1.0, 2.0, 3.0]), 4.0
+
+    def fit(self, X, y, lr=0.1):
+        self.w = np.zeros(X.shape[1])
+        for _ in range(100):
+            error = sigmoid(X @ self.w + self.b) - y
+            self.w -= lr * X.T @ error / len(y)
+            self.b -= lr * error.sum()
+
+
+def test_a_right_pair_in_either_order():
+    assert check_functions(cost, gradient)
+    assert check_functions(gradient, cost).verdict == "correct"
+
+
+def test_the_message_can_be_worked_by_hand():
+    report = check_functions(cost, summed)
+    line = summed.__code__.co_firstlineno
+    assert not report
+    assert (report.fault, report.where, report.function) == ("scale", "gradient", "summed")
+    assert str(report).splitlines()[:7] == [
+        "wrong (scale)",
+        f"summed (line {line}): The gradient is summed over the samples, with no 1/m, "
+        "so it is m times too large.",
+        "  Input:    w = [0, 0], X = [[1, 1], [1, 2]], y = [1, 0]",
+        "  Got:      [0, 0.5]",
+        "  Expected: [0, 0.25]",
+        "  Fix:      Divide the gradient by m, the number of samples.",
+        "  Read:     derivations/03-chain-rule.md",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("function", "met", "unmet", "fault"),
+    [
+        (summed, "sum,descent", "mean,descent", "scale"),
+        (gradient, "mean", "sum", "scale"),
+        (score, "ascent", "descent", "sign"),
+        (cost, "labels-01", "labels-pm1", "label-coding"),
+        (penalised, "lambda/2m", "lambda/2", "regularisation"),
+        (penalised, "penalised-intercept", "free-intercept", "regularisation"),
+    ],
+)
+def test_a_convention_is_a_fault_only_when_another_is_pinned(function, met, unmet, fault):
+    assert check_functions(function)
+    assert check_functions(function, expect=met)
+    report = check_functions(function, expect=unmet)
+    assert (report.verdict, report.fault) == ("wrong", fault)
+    assert "Got:" in report.message
+
+
+def test_a_class_an_instance_and_a_method():
+    model = Model()
+    for given in (Model, model, model.fit):
+        assert check_functions(given).fault == "bias-gradient"
+    assert (model.w.tolist(), model.b) == ([1, 2, 3], 4)
+
+
+def test_a_partial_and_a_lambda():
+    assert check_functions(partial(penalised, lam=0.5))
+    report = check_functions(gradient=lambda w, X, y: X.T @ (X @ w - y))
+    assert report.fault == "missing-sigmoid"
+
+
+def test_the_library_passes_its_own_check():
+    assert check_functions(logitproof.manual.textbook.propagate).verdict == "unstable"
+
+
+def test_the_session_is_left_as_it_was(capsys):
+    before = (sys.gettrace(), np.empty, input, np.random.get_state()[1].tolist())  # noqa: NPY002
+    check_functions(cost, gradient, Model)
+    after = (sys.gettrace(), np.empty, input, np.random.get_state()[1].tolist())  # noqa: NPY002
+    assert (after, m, capsys.readouterr().out) == (before, 1000, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "message"),
+    [
+        ((), {}, "nothing to check"),
+        ((np.ones(3),), {}, "without calling it"),
+        ((cost,), {"expect": "average"}, "not a convention"),
+        ((cost,), {"expect": "mean,sum"}, "only one of mean, sum"),
+    ],
+)
+def test_bad_input(arguments, options, message):
+    with pytest.raises(ValueError, match=message):
+        check_functions(*arguments, **options)
