@@ -72,10 +72,11 @@ def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, floa
     cost_and_gradient = _on_all(problem)
     theta, inverse = near.theta + near.step, _InverseHessian(near.hessian.inverse_root())
     cost, gradient = cost_and_gradient(theta)
+    decrements: list[float] = []
     for _ in range(MAX_STEPS):
         problem.on_step(cost)
         step = -inverse.times(gradient)
-        decrement = -float(gradient @ step)
+        decrements.append(-float(gradient @ step))
         if stale := reach(small, near.theta, theta + step - near.theta) > STALE:
             # An outlier bends the cost too sharply for any parabola, but the subsample holds it.
             # Tilt the subsample's cost to have the data's gradient here, and minimise that.
@@ -83,10 +84,10 @@ def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, floa
             near = deque(_approach(replace(small, tilt=tilt), theta), maxlen=1).pop()
             step = near.theta + near.step - theta
             inverse = _InverseHessian(near.hessian.inverse_root())
-        elif _is_last(decrement, theta, inverse.root, problem.scaling) and (
-            reach(small, theta, step) <= FINAL_REACH  # An outlier's own logit must be still too.
+        elif _is_last(decrements, theta, inverse.root, problem.scaling) and (
+            reach(small, theta, step) <= FINAL_REACH  # An outlier's logit must be still too.
         ):
-            return theta + step, cost - decrement / 2
+            return theta + step, cost - decrements[-1] / 2
         new_cost, new_gradient = cost_and_gradient(theta + step)
         if not new_cost <= cost * (1 + 1e-12):
             break
@@ -96,16 +97,19 @@ def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, floa
     return theta, None
 
 
-def _is_last(decrement: float, theta: Array, root: Array, units: Scaling) -> bool:
-    """Whether every coefficient is within `ACCURACY` even before the next step improves it.
+def _is_last(decrements: list[float], theta: Array, root: Array, units: Scaling) -> bool:
+    """Whether the next step leaves every coefficient well within `ACCURACY`.
 
     The decrement gᵀH⁻¹g is twice the fall in cost that is left, and it bounds the error in θⱼ by
-    √(decrement · H⁻¹ⱼⱼ). At 1e-22 it nears rounding error, which ends the search for a θⱼ of 0.
+    √(decrement · H⁻¹ⱼⱼ). The step should shrink it no less than the worst of the last four did.
+    At 1e-22 it nears rounding error, which ends the search for a θⱼ of 0.
     """
-    if not 1e-22 < decrement <= LAST_FALL:
-        return decrement <= 1e-22
-    error = decrement**0.5 * np.linalg.norm(units.original(root), axis=0)
-    return bool((error <= ACCURACY * np.abs(units.original(theta))).all())
+    if not 1e-22 < (left := decrements[-1]) <= LAST_FALL:
+        return left <= 1e-22
+    if len(decrements) > 4:
+        left *= min(np.divide(decrements[-4:], decrements[-5:-1]).max(), 1)
+    error = left**0.5 * np.linalg.norm(units.original(root), axis=0)
+    return bool((error <= ACCURACY / 2 * np.abs(units.original(theta))).all())
 
 
 class _InverseHessian:
