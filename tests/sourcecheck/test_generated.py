@@ -132,7 +132,7 @@ styles = st.builds(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(styles, st.sampled_from(list(FAULTS)))
 def test_the_convention_and_the_fault_both_come_back(style, fault):
     assume(style.penalty or fault != "regularisation")

@@ -39,8 +39,12 @@ def blame(
     """
     subject = found.subject
     if error := found.obstacle:
-        reason = str(error) if isinstance(error, Absent) else OBSTACLES.get(type(error))
-        return reason or f"it stopped with {describe_error(error, subject)}"
+        reasons = (
+            why
+            for kind, why in {**OBSTACLES, Absent: str(error)}.items()
+            if isinstance(error, kind)
+        )
+        return next(reasons, f"it stopped with {describe_error(error, subject)}")
     if meant is None:
         inputs = ", ".join(map(str, subject.slots))
         return f"data, labels and weights were not found among its inputs ({inputs})"

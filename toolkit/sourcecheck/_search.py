@@ -23,6 +23,7 @@ UNLIKELY, LIKELY, ANONYMOUS = 150, 600, 6000
 MARGIN = 6.0  # Once a call shows a mistake, calls this much dearer may still clear the function.
 # The seconds that one function may take, and the most that one call counts for: it may import.
 SECONDS, SECONDS_A_CALL = 5.0, 0.1
+TRAINING = 500  # A call that is given no weights and runs this many lines is a whole training run.
 MAX_LOOPS, MAX_SETBACKS, MAX_KEPT = 3, 3, 100
 
 # The mistakes that a right function seems to make when it is called in the wrong way.
@@ -86,6 +87,7 @@ class Survey:
             if keep and not isinstance(error, NoParameters):
                 self.failed.append((probe, error))
             return None
+        self._setbacks += probe.tracer.lines > TRAINING and not (probe.loop or probe.has(Role.W))
         if keep:
             self.ran[probe] = outputs
         return outputs
