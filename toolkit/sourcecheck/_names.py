@@ -10,8 +10,8 @@ class Role(Enum):
 
     X = (
         r"(t|train|training|input|batch)?_?(xs?|x[xibt\d]|x_.*|xtrain|xmat|inputs?|feat(ure)?s?)"
-        r"|a|phi|design.*|data(_?(x|mat.*|arr.*|set))?|rows?|samples?|points?|examples?|images?|.*_x"
-        r"|feature_?(mat|vec).*|datos|caracter.*|entradas?|donnees|daten|merkmale|shuju|tezheng"
+        r"|a|phi|design.*|data(_?(x|mat.*|arr.*|set))?|rows?|samples?|points?|examples?|images?"
+        r"|.*_x|table|feature_?(mat|vec).*|datos|caracter.*|entradas?|donnees|daten|merkmale|shuju"
     )
     Y = (
         r"(train|training|true|batch|class)?_?(ys?|yi|yb|labels?|targets?)(_?(true|train|batch|real"

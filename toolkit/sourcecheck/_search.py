@@ -19,11 +19,11 @@ from ._values import Leaves
 
 # How many ways of calling are tried: by how likely a function is to matter, and how little its
 # arguments' names say.
-UNLIKELY, LIKELY, ANONYMOUS = 150, 600, 6000
+GLANCE, UNLIKELY, LIKELY, ANONYMOUS = 30, 150, 600, 6000
 MARGIN = 6.0  # Once a call shows a mistake, calls this much dearer may still clear the function.
 # The seconds that one function may take, and the most that one call counts for: it may import.
 SECONDS, SECONDS_A_CALL = 5.0, 0.1
-TRAINING = 500  # A call that is given no weights and runs this many lines is a whole training run.
+TRAINING = 300  # A call that is given no weights and runs this many lines is a whole training run.
 MAX_LOOPS, MAX_SETBACKS, MAX_KEPT = 3, 3, 100
 
 # The mistakes that a right function seems to make when it is called in the wrong way.
@@ -111,6 +111,7 @@ class Survey:
         looped = _choices(subject, looping=True) if subject.loops else []
         counts_steps = any(Role.STEPS in roles_of(slot.name) for slot in subject.slots)
         trains = looped and (not whole or counts_steps or looped[0][0] < whole[0][0] - 0.5)
+        trains = trains or (looped and self._updates_in_a_loop(looped))
         readings = [] if trains else self._search(whole, None)
         if looped and (not readings or any(r.is_step for r in readings)):
             in_loops = (self._search(looped, loop) for loop in subject.loops[:MAX_LOOPS])
@@ -118,6 +119,18 @@ class Survey:
         if trains and not readings and not any(probe.loop for probe in self.ran):
             readings = self._search(whole, None)
         return readings
+
+    def _updates_in_a_loop(self, choices: Choices) -> bool:
+        """A quick look, since each call of a whole training run is slow."""
+        calls = bindings(
+            choices, lambda separate: batch_layouts(self._containers, separate)[:2], True
+        )
+        for _, roles, layout in islice(calls, GLANCE):
+            probe = Probe(self.subject, roles, layout, self.subject.loops[0])
+            outputs = self.call(probe, keep=False)
+            if outputs and any(r.is_step for r in Matcher(probe, outputs).readings()):
+                return True
+        return False
 
     def _search(self, choices: Choices, loop: Loop | None) -> list[Reading]:
         if not choices:
@@ -129,7 +142,10 @@ class Survey:
         if not readings and budget > UNLIKELY:  # The names may all mislead: try more, less closely.
             commonest = bindings(choices, lambda separate: layouts(separate)[:4], looping)
             readings = self._best(islice(commonest, LIKELY), loop, [])
-        if readings or budget > UNLIKELY:  # Before any accusation, every layout has its turn.
+        convincing = readings and all(
+            r.exact and r.mistake and not _is_induced(r) for r in readings
+        )
+        if (readings or budget > UNLIKELY) and not convincing:  # Every layout has its turn.
             readings = self._sweep(
                 readings[0].probe.roles if readings else choices[0][1], loop, readings
             )
@@ -194,19 +210,22 @@ def _choices(subject: Subject, *, looping: bool) -> Choices:
 def _budget(subject: Subject, loop: Loop | None) -> int:
     mixes = subject.named(f"{COST}|{GRADIENT}") or subject.words & PRODUCT_WORDS
     likely = subject.uses_exp or subject.uses_log or (mixes and len(subject.slots) > 2)
-    if not likely or subject.named(OTHER):
+    if not likely or subject.named(f"{OTHER}|(predict|classify).*"):
         return UNLIKELY
     unnamed = sum(not roles_of(slot.name) and slot.default is UNSET for slot in subject.slots)
     return ANONYMOUS if unnamed > 2 and not loop else LIKELY
 
 
+def _is_induced(reading: Reading) -> bool:
+    return reading.mistake is not None and reading.mistake.fault in INDUCED
+
+
 def _rank(readings: list[Reading]) -> tuple[int, ...]:
     """How good a light some readings show a function in."""
-    mistakes = [r.mistake for r in readings if r.mistake]
     return (
         len({r.kind for r in readings if r.right} - {"bias gradient"}),
         bool(readings) and all(r.exact for r in readings),
-        bool(readings) and not any(mistake.fault in INDUCED for mistake in mistakes),
+        bool(readings) and not any(map(_is_induced, readings)),
         len({r.kind for r in readings}),
     )
 
