@@ -125,3 +125,16 @@ def test_an_error_of_the_stated_resolution_shows(n, error):
     assert resolution < 10 * error
     spoiled = grad(x0) + resolution * (np.arange(n) == 3)
     assert check_gradient(f, spoiled, x0).wrong_indices == (3,)
+
+
+@pytest.mark.parametrize("size", [1, 5, 300])
+def test_cancellation_is_not_mistaken_for_float32(size):
+    x0 = 1.7e9 + np.random.default_rng(size).normal(size=size)
+    slopes = 2 * (x0 - 1.7e9)  # So few digits are left that they fit in float32.
+
+    def f(x):
+        return np.sum((x - 1.7e9) ** 2)
+
+    assert check_gradient(f, slopes, x0).verdict == "pass"
+    slopes[0] *= 1.25
+    assert check_gradient(f, slopes, x0).wrong_indices == (0,)

@@ -98,5 +98,8 @@ def _rounding_of_claim(line: Line, rung: Rung) -> float:
     eps = float(problem.claimed_precision[line.indices].max())
     terms = eps * line.steepness + eps * math.sqrt(abs(problem.f0)) * math.sqrt(bend) / h
     shift = eps * (position / h) * bend / h
-    underflow = (TINY if eps == EPS else 2.0**-126) * float(np.abs(line.direction).sum())
+    length = float(np.abs(line.direction).sum())
+    if shift > problem.largest_shift * length:
+        shift *= EPS / eps
+    underflow = (TINY if eps == EPS else 2.0**-126) * length
     return RELATIVE * line.steepness + 8 * (terms + shift) + underflow

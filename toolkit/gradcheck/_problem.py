@@ -49,8 +49,12 @@ class Problem:
         self.claimed, self.claimed_precision = self.layout.flatten("the gradient", grad)
         # Gradients worked out in float32 are often handed over as float64. Their digits tell.
         is_single = _fits(self.claimed, np.float32) & ~_fits(self.claimed, np.float16)
+        self.largest_shift = math.inf  # The most that rounding x can have moved an entry.
         if 2 * is_single.sum() > np.count_nonzero(self.claimed):
             self.claimed_precision[:] = np.finfo(np.float32).eps
+            # Cancellation in float64, as in x − 1.7e9, leaves few digits too. Such entries are
+            # far smaller than the error that float32 would have put in them.
+            self.largest_shift = 30 * float(np.median(np.abs(self.claimed[is_single])))
 
     def __call__(self, x: Array) -> float:
         """f(x), or NaN where x is outside the domain of f, however f says so."""
