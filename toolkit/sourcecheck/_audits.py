@@ -10,12 +10,12 @@ import numpy as np
 from ..testing.mistakes import Mistake
 from ._bindings import ARRAYS
 from ._cases import Case, saturated, wide
-from ._conventions import Penalty
+from ._conventions import Convention, Penalty
 from ._names import Role
 from ._probe import Probe
 from ._reading import Reading, close
 from ._subjects import Slot, Subject
-from ._unlisted import CARRIED, KNOWN, PENALTY, QUOTIENT, UNKNOWN, UNVISITED, UPHILL
+from ._unlisted import BIAS, CARRIED, KNOWN, PENALTY, QUOTIENT, STUCK, UNKNOWN, UNVISITED, UPHILL
 from ._values import changes, leaves
 
 ROUNDING = 2e-4  # What a result that is rounded to four decimals leaves unexplained.
@@ -84,6 +84,20 @@ def side_effect(reading: Reading) -> Mistake | None:
     return None
 
 
+def weights_not_bias(reading: Reading, wanted: Convention) -> Mistake | None:
+    """Where dw and db disagree, it is dw that is wrong if db follows the cost's convention."""
+    case = replace(wide(reading.probe.layout.n)[1], l2=0.0)
+    if reading.mistake is not BIAS or isinstance(got := reading.outcome(case), BaseException):
+        return None
+    if not close(got[-1:], reading.expected(case, wanted)[-1:], 1e-3):
+        return None
+    if reading.convention.sign != wanted.sign:
+        return KNOWN["gradient-sign"]
+    return (
+        KNOWN["gradient-not-averaged"] if reading.convention.summed and not wanted.summed else None
+    )
+
+
 def closer_look(reading: Reading, *, clipped: bool) -> Mistake | None:
     """What is wrong with a reading whose data term is right."""
     layout, penalty = reading.probe.layout, reading.convention.penalty
@@ -91,7 +105,7 @@ def closer_look(reading: Reading, *, clipped: bool) -> Mistake | None:
     if reading.is_step and reading.convention.sign < 0:
         return UPHILL
     if reading.is_step and reading.probe.stuck:
-        return KNOWN["integer-gradient"]
+        return STUCK
     if reading.is_step and _misses_samples(reading):
         return UNVISITED
     if layout.labels == "0/1" and reading.holds():

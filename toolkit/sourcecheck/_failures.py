@@ -54,7 +54,10 @@ def blame(
     plain = [
         (probe, error) for probe, error in found.failed if probe.is_plain and _takes_arrays(probe)
     ]
-    furthest, error = max(plain or found.failed, key=lambda pair: pair[0].tracer.lines)
+    furthest, error = max(
+        plain or found.failed,
+        key=lambda pair: (pair[0].layout.labels != "±1", pair[0].tracer.lines),
+    )
     if meant.is_plain and _runs_when_square(meant):
         return meant, KNOWN["lost-transpose"]
     if (

@@ -16,7 +16,7 @@ from ._conventions import Convention
 from ._failures import describe_error
 from ._names import Role
 from ._reading import Reading, close
-from ._unlisted import CARRIED, RESHAPED, SHAPE, UNKNOWN, UNVISITED
+from ._unlisted import CARRIED, RESHAPED, SHAPE, STUCK, UNKNOWN, UNVISITED, UPHILL
 
 # Names that older courses use, and what has taken their place.
 REMOVED = {
@@ -47,7 +47,9 @@ class Finding:
     def describe(self) -> str:
         subject, mistake = self.reading.subject, self.mistake
         with empty_holds(STALE if mistake.name == "empty-accumulator" else 0.0, [subject]):
-            lines = self._example()
+            lines = (
+                {"Shown by": mistake.symptom} if mistake in (STUCK, UNVISITED) else self._example()
+            )
         lines["Fix"] = _replacement(lines.get("Got", "")) or mistake.fix
         lines["Read"] = f"derivations/{mistake.chapter}"
         headline = f"{subject.name} ({subject.place}): {mistake.description} {self.note}".rstrip()
@@ -56,7 +58,7 @@ class Finding:
     def _example(self) -> Lines:
         """The first case that shows the mistake itself; or failing that, anything amiss."""
         fallback: Lines = {}
-        for reading, case in self._cases() if self.mistake is not UNVISITED else ():
+        for reading, case in self._cases():
             lines, clear = self._show(reading, case)
             if lines and (clear or not fallback):
                 fallback = {"Input": _inputs(reading, case)} | lines
@@ -99,12 +101,14 @@ class Finding:
             return lines, len(case.w) > 1 and case.m > 1
         if self.mistake is SHAPE:
             size = reading.probe(case)[reading.views[0].path].size
-            fits = size in (
-                (1,) if reading.kind == "cost" else (len(reading.probe.layout.theta(case)),)
-            )
-            return ({} if fits else lines | {"Got": f"{size} number{'s' * (size != 1)}"}), True
+            wanted = 1 if reading.kind == "cost" else len(reading.probe.layout.theta(case))
+            got_text, wanted_text = (f"{k} number{'s' * (k != 1)}" for k in (size, wanted))
+            return ({} if size == wanted else {"Got": got_text, "Expected": wanted_text}), True
         if self.fault == "crash" or got.shape != expected.shape or close(got, expected, 1e-3):
             return {}, False
+        if self.mistake is UPHILL and not reading.matched:
+            slope = _output(replace(reading, rate=None), expected)
+            lines["Expected"] = f"a step downhill, where the gradient is {slope}"
         context = {
             "empty-accumulator": f", if the memory held {STALE:g}",
             CARRIED.name: ", with earlier results added in",

@@ -111,7 +111,8 @@ def _audit(reading: Reading, cast: Cast, surveys: list[Survey]) -> Finding | Non
     if reading.mistake:
         if sigmoid := _bad_sigmoid(reading.subject, surveys):
             return replace(sigmoid, affects=reading.kind)
-        return Finding(reading, reading.mistake, _wanted(reading, cast))
+        wanted = _wanted(reading, cast)
+        return Finding(reading, audits.weights_not_bias(reading, wanted) or reading.mistake, wanted)
     unstable = audits.saturation(reading)
     if mistake := audits.closer_look(reading, clipped=unstable is not None):
         wanted = _wanted(reading, cast)

@@ -1,4 +1,7 @@
-"""Faults that are found by a test of their own, and so have no one formula in the table."""
+"""Faults that are found by a test of their own, and so have no one formula in the table.
+
+A symptom is given only where it has to stand in for an example.
+"""
 
 from ..testing.mistakes import (
     CHAIN_RULE,
@@ -77,7 +80,9 @@ UPHILL = Mistake(
 UNVISITED = Mistake(
     "samples-unvisited", "indexing",
     "An epoch favours some samples and misses others, as when a position in a shrinking list is "
-    "used as a row number.", "",
+    "used as a row number.",
+    "With seven samples, changing the label at one end always alters the epoch; at the other, "
+    "seldom.",
     "Loop over a permutation of all the row numbers.",
     COMMON,
 )
@@ -116,6 +121,13 @@ NOT_ASCENT = Mistake(
     "The result has the sign of a cost, not of the log-likelihood.", "",
     "Negate it.",
     DESCENT,
+)
+STUCK = Mistake(
+    "integer-weights", "integer-truncation",
+    "The weights are kept in an integer array, which cuts the fraction off every step.",
+    "After one step from the code's own start, every weight is still a whole number.",
+    "Make the array with `np.zeros(n)`, or give it `dtype=float`.",
+    COMMON,
 )
 CRASH = Mistake(
     "crash", "crash",
