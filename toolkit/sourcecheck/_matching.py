@@ -184,7 +184,8 @@ class Matcher:
         reading.exact = steady and _near(size, 1.0)
         if kind == "gradient":
             updates = probe.loop or probe.has(Role.RATE) or probe.subject.named(TRAINER)
-            plain = sign > 0 and not (updates and (probe.has(Role.RATE) or not reading.exact))
+            uphill = small * (self.table["dw"][i, 0] * self.table["dw"][0, 0]).sum() > 0
+            plain = uphill and not (updates and (probe.has(Role.RATE) or not reading.exact))
             if not plain and self.holds_weights(view, small * self.table["dw"][i, 0, 0]):
                 reading.rate, reading.exact = size, steady
                 reading.convention = replace(convention, sign=-sign)
