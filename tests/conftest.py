@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def public_data():
-    """The folder of public data sets, which are not ours to ship: see docs/testing.md."""
+    """The folder of public data sets, which are not ours to ship: see docs/architecture.md."""
     folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("the public data sets are not in ../shared/data")
