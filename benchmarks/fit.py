@@ -37,7 +37,8 @@ def statsmodels(rows, Y, l2, tolerance, steps):
     from statsmodels.api import Logit, add_constant
 
     model = Logit(Y, add_constant(rows, prepend=False), check_rank=False)
-    theta = model.fit(tol=tolerance, maxiter=steps, disp=False, skip_hessian=True).params
+    quiet = {"disp": False, "warn_convergence": False}
+    theta = model.fit(tol=tolerance, maxiter=steps, skip_hessian=True, **quiet).params
     return theta[:-1], theta[-1]
 
 

@@ -6,6 +6,7 @@ certainty, and is weighted by the inverse of that chance.
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,9 @@ from ._problem import Problem
 from ._samples import Samples, joined
 from .objective import Objective, logits
 
-NARROW = 32  # With fewer features than this, BLAS does not thread AᵀA by itself.
+# OpenBLAS threads an AᵀA of more multiplications than this. Its threads then spin for a tenth of a
+# second, and take a core from the passes that follow. So narrow data stay under it.
+UNTHREADED, NARROW = 400_000, 64
 PERIOD = 65_521  # The random draws repeat after this many samples. It is a prime.
 
 
@@ -49,9 +52,10 @@ class Subsample(Objective):
         """As AᵀA, for which BLAS needs half the arithmetic of the general chain rule."""
         n = self.samples.n
 
-        def share(X: Array, Y: Array) -> tuple[Array]:
+        def share(X: Array, Y: Array) -> tuple[Any]:
             A = root_rows(self, theta, X, Y)
-            return (A.T @ A,)
+            size = UNTHREADED // (n + 2) ** 2 if n < NARROW else len(A)
+            return (sum(B.T @ B for B in np.split(A, range(size, len(A), size))),)
 
         H: Array = self.samples.sum(share, threads=n < NARROW)[0]
         H[np.diag_indices(n)] += self.stiffness

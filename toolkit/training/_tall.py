@@ -77,16 +77,16 @@ def _finish(problem: Problem, small: Subsample, near: Step) -> tuple[Array, floa
         problem.on_step(cost)
         step = -inverse.times(gradient)
         decrements.append(-float(gradient @ step))
-        if stale := reach(small, near.theta, theta + step - near.theta) > STALE:
+        last = _is_last(decrements, theta, inverse.root, problem.scaling)
+        wary = last or len(decrements) < 4 or decrements[-1] > decrements[-2] / 10
+        if stale := wary and reach(small, near.theta, theta + step - near.theta) > STALE:
             # An outlier bends the cost too sharply for any parabola, but the subsample holds it.
             # Tilt the subsample's cost to have the data's gradient here, and minimise that.
             tilt = gradient - small.cost_and_gradient(theta)[1]
             near = deque(_approach(replace(small, tilt=tilt), theta), maxlen=1).pop()
             step = near.theta + near.step - theta
             inverse = _InverseHessian(near.hessian.inverse_root())
-        elif _is_last(decrements, theta, inverse.root, problem.scaling) and (
-            reach(small, theta, step) <= FINAL_REACH  # An outlier's logit must be still too.
-        ):
+        elif last and reach(small, theta, step) <= FINAL_REACH:  # Outliers must be still too.
             return theta + step, cost - decrements[-1] / 2
         new_cost, new_gradient = cost_and_gradient(theta + step)
         if not new_cost <= cost * (1 + 1e-12):
