@@ -8,25 +8,23 @@ The blocks and the order of summation depend on the shape of X alone, so results
 
 import functools
 import operator
-import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._threads import in_parallel
 from ._validation import Array
 
 T = TypeVar("T")
 Terms = tuple[Any, ...]
 
-# OpenBLAS starts threads of its own from 460,800 entries, and they would compete with ours.
-MAX_ENTRIES = 450_000
+MAX_ENTRIES = 450_000  # 3.6 MB.
 MAX_SAMPLES = 32_768  # The per-sample arrays must stay in cache too.
-MIN_SAMPLES = 1_024  # With many features, blocks are at least this long and BLAS does the threading.
+MIN_SAMPLES = 512  # Shorter rows would be slow to read, however many features there are.
 LANES = 32  # Runs of blocks that one thread sums, so at most this many results are held at once.
-THREADS = min(os.cpu_count() or 1, 4)  # More would mostly wait for the interpreter's lock.
+MAX_SQUARE = 512  # With more features, that many n × n results would take too much memory.
 
 
 def _block_size(n: int, m: int) -> int:
@@ -47,15 +45,15 @@ def _on_block(work: Callable[[Array, slice], T], X: NDArray[Any], columns: slice
 
 def map_blocks(work: Callable[[Array, slice], T], X: NDArray[Any]) -> list[T]:
     """`work(block, columns)` for each block `X[:, columns]`, as float64, in order."""
-    return _in_parallel(functools.partial(_on_block, work, X), _columns(*X.shape), len(X))
+    return in_parallel(functools.partial(_on_block, work, X), _columns(*X.shape))
 
 
 def sum_blocks(
-    work: Callable[[Array, slice], Terms], X: NDArray[Any], *, threads: bool = True
+    work: Callable[[Array, slice], Terms], X: NDArray[Any], *, square: bool = False
 ) -> Terms:
     """Add up the tuples that `work` returns for each block.
 
-    `threads=False` is for work that is mostly matrix products, which BLAS threads by itself.
+    `square` says that they hold an n × n matrix. A large one is left to BLAS's own threads.
     """
     n, m = X.shape
     if m <= MIN_SAMPLES or m <= _block_size(n, m):
@@ -65,39 +63,11 @@ def sum_blocks(
         return functools.reduce(_add, (_on_block(work, X, columns) for columns in lane))
 
     blocks = _columns(n, m)
-    if not threads:
+    if square and n > MAX_SQUARE:
         return total(blocks)
     lanes = [blocks[k::LANES] for k in range(min(len(blocks), LANES))]
-    return functools.reduce(_add, _in_parallel(total, lanes, n))
+    return functools.reduce(_add, in_parallel(total, lanes))
 
 
 def _add(a: Terms, b: Terms) -> Terms:
     return tuple(map(operator.add, a, b))
-
-
-def _in_parallel(work: Callable[[Any], T], items: Sequence[Any], n: int) -> list[T]:
-    """`work` on each item, shared between the caller and the pool."""
-    if len(items) == 1 or n * MIN_SAMPLES > MAX_ENTRIES:
-        return [work(item) for item in items]
-    results: dict[int, T] = {}
-    waiting: Iterator[int] = iter(range(len(items)))
-
-    def drain() -> None:
-        for k in waiting:
-            results[k] = work(items[k])
-
-    helpers = [_pool(os.getpid()).submit(drain) for _ in range(THREADS - 1)]
-    drain()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
-    return [results[k] for k in range(len(items))]
-
-
-@functools.cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """One pool per process, as threads do not survive a fork."""
-    # glibc hands freed memory back to the system, to be faulted in again for the next block at
-    # several times the cost of the arithmetic, until it has once seen a large array freed.
-    np.empty(2_000_000)
-    return ThreadPoolExecutor(THREADS, thread_name_prefix="logitproof")

@@ -83,7 +83,7 @@ class Loss:
             h = self.curvature(*self._forward(w, b, block, Y[columns]))
             return (chain_rule.hessian(h, block, len(Y)),)
 
-        H: Array = sum_blocks(share, X, threads=False)[0]
+        H: Array = sum_blocks(share, X, square=True)[0]
         H[np.diag_indices(len(w))] += l2
         return H
 

@@ -1,10 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from logitproof import manual
-from logitproof.manual import _blocks
+from logitproof.manual import _threads
 
-SHAPES = [(2, 100_001), (500, 3_001)]  # Threads of ours, and threads of BLAS.
+SHAPES = [(2, 100_001), (500, 3_001)]
 
 
 def problem(n, m):
@@ -17,7 +20,7 @@ def problem(n, m):
 def test_results_repeat_exactly_on_any_number_of_threads(shape, monkeypatch):
     args = problem(*shape)
     threaded = manual.cost_and_gradient(*args)
-    monkeypatch.setattr(_blocks, "THREADS", 1)
+    monkeypatch.setattr(_threads, "THREADS", 1)
     np.testing.assert_equal(manual.cost_and_gradient(*args), threaded)
 
 
@@ -36,3 +39,12 @@ def test_bad_values_are_found_in_any_block(column):
         manual.gradient(w, b, bad_X, Y)
     with pytest.raises(ValueError, match="label 2"):
         manual.gradient(w, b, X, bad_Y)
+
+
+def test_blas_gets_its_threads_back_after_overlapping_calls_and_errors():
+    w, b, X, Y = problem(*SHAPES[0])
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as callers:
+        before = threadpool_info()
+        calls = [callers.submit(manual.cost, w, b, X, Y + k % 2) for k in range(12)]
+        assert sum(isinstance(call.exception(), ValueError) for call in calls) == 6
+        assert threadpool_info() == before

@@ -1,6 +1,7 @@
 """`fit`: the optimum, or the reason why there is none."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logitproof.manual import _validation as valid
+from logitproof.manual._blocks import MAX_SQUARE
+from logitproof.manual._threads import own_threads
 from logitproof.manual._validation import Array
 
 from ._errors import CollinearityError, SeparationError, named
@@ -112,7 +115,8 @@ def _optimum(problem: Problem) -> Optimum:
             problem.check_unique()
         if m * (n + 10) ** 2 < SMALL:
             return plain_optimum(problem)
-        return tall_optimum(problem, subsample_size(problem.samples))
+        with own_threads() if n <= MAX_SQUARE else nullcontext():
+            return tall_optimum(problem, subsample_size(problem.samples))
     except CollinearityError as collinear:
         # If the classes are separated too, say that first: dropping features would not help.
         kept = np.delete(np.arange(n), collinear.redundant)

@@ -54,7 +54,7 @@ def _top_eigenvalue(samples: Samples) -> float:
     """‖[X; 1]‖₂²/m."""
     n, m = samples.n, samples.m
     if n < min(m, MAX_DENSE):
-        (G,) = samples.sum(lambda X, Y: (chain_rule.hessian(np.ones_like(Y), X, m),), threads=False)
+        (G,) = samples.sum(lambda X, Y: (chain_rule.hessian(np.ones_like(Y), X, m),), square=True)
         return float(np.linalg.eigvalsh(G)[-1])
     if m <= min(MAX_DENSE, samples.chunk):
         X, _ = samples.read(0, m)

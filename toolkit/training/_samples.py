@@ -174,14 +174,14 @@ class Samples:
         for start, X, Y in self._stored():
             yield from map_blocks(partial(self._on_block, work, Y, start), X)
 
-    def sum(self, work: Callable[[Array, Array], Terms], *, threads: bool = True) -> Terms:
+    def sum(self, work: Callable[[Array, Array], Terms], *, square: bool = False) -> Terms:
         """Add up the tuples that `work(X, Y)` returns for each block, in a fixed order."""
         if self._block:
             return work(*self._block)
         total: Terms = ()
         for start, X, Y in self._stored():
             on_block = partial(self._on_block, lambda X, Y, _: work(X, Y), Y, start)
-            part = sum_blocks(on_block, X, threads=threads)
+            part = sum_blocks(on_block, X, square=square)
             total = tuple(map(operator.add, total, part)) if total else part
         return total
 

@@ -19,9 +19,6 @@ from ._problem import Problem
 from ._samples import Samples, joined
 from .objective import Objective, logits
 
-# OpenBLAS threads an AᵀA of more multiplications than this. Its threads then spin for a tenth of a
-# second, and take a core from the passes that follow. So narrow data stay under it.
-UNTHREADED, NARROW = 400_000, 64
 PERIOD = 65_521  # The random draws repeat after this many samples. It is a prime.
 
 
@@ -54,10 +51,9 @@ class Subsample(Objective):
 
         def share(X: Array, Y: Array) -> tuple[Any]:
             A = root_rows(self, theta, X, Y)
-            size = UNTHREADED // (n + 2) ** 2 if n < NARROW else len(A)
-            return (sum(B.T @ B for B in np.split(A, range(size, len(A), size))),)
+            return (A.T @ A,)
 
-        H: Array = self.samples.sum(share, threads=n < NARROW)[0]
+        H: Array = self.samples.sum(share, square=True)[0]
         H[np.diag_indices(n)] += self.stiffness
         return H
 

@@ -57,7 +57,7 @@ class Objective:
         def share(X: Array, Y: Array) -> tuple[Array]:
             return (chain_rule.hessian(self.loss.curvature(logits(theta, X), Y), X, m),)
 
-        H: Array = self.samples.sum(share, threads=False)[0]
+        H: Array = self.samples.sum(share, square=True)[0]
         H[np.diag_indices(n)] += self.stiffness
         return H
 
