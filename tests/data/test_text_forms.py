@@ -165,3 +165,15 @@ for path in {paths!r}:
 assert not {{"pandas", "jax", "matplotlib"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("decimal", ".,")
+def test_a_long_file_is_read_in_chunks_and_on_threads(text_file, decimal):
+    x = np.arange(12_000) / 8 - 100
+    rows = [
+        [str(v).replace(".", decimal), "ab"[i % 2] * 200, "abc"[i % 3]] for i, v in enumerate(x)
+    ]
+    text = joined([["x", "y", "group", "padding"], *([*row, "z" * 200] for row in rows)], ";")
+    assert len(text) > 2**22  # Arrow's block.
+    data = load(text_file(text), target="y", ignore="padding")
+    assert np.array_equal(data.X, [x, np.arange(len(x)) % 3 == 1, np.arange(len(x)) % 3 == 2])

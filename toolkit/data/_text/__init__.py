@@ -13,17 +13,22 @@ They draw on `_cells.py`, a column that knows the line of a bad cell, and on `_n
 """
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from os import cpu_count
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from .._dataset import Dataset, Request, Schema, check_size
-from ._encode import encode_feature, encode_target
+from ._encode import Feature, encode_feature, encode_target
 from ._numbers import DecimalMark
 from ._select import drop_totals, match, select
 from ._table import read_table
+
+T = TypeVar("T")
 
 
 def load_text(
@@ -46,8 +51,7 @@ def load_text(
     features, target = match(table, like, request) if like else select(table, request)
 
     Y, classes = (np.empty(0), ()) if target is None else encode_target(target, mark, request)
-    with ThreadPoolExecutor(cpu_count()) as pool:  # Arrow works without the interpreter's lock.
-        encoded = list(pool.map(lambda choice: encode_feature(choice, mark), features))
+    encoded = _each_column(table.m, encode_feature, features, repeat(mark))
     schema = like or Schema(
         tuple(feature.column for feature in encoded),
         "" if target is None else target.name,
@@ -61,9 +65,14 @@ def load_text(
     if not n:
         raise ValueError("every feature column is constant; there is nothing to learn from")
     check_size(n, table.m)
-    X, row = np.empty((n, table.m)), 0
-    for column, values, _ in encoded:
-        rows = X[row : row + len(column.feature_names)]
-        rows[:] = values == np.c_[1 : len(rows) + 1] if column.kind == "category" else values
-        row += len(rows)
+    X, ends = np.empty((n, table.m)), np.cumsum([len(f.column.feature_names) for f in encoded])
+    _each_column(table.m, Feature.fill, encoded, np.split(X, ends[:-1]))
     return Dataset(X, Y, table.m, schema, [*table.notes, *(f.note for f in encoded if f.note)])
+
+
+def _each_column(m: int, work: Callable[..., T], *arguments: Iterable[object]) -> list[T]:
+    """`map`, on threads if the columns are long: Arrow and NumPy release the interpreter's lock."""
+    if m < 10_000:
+        return list(map(work, *arguments))
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        return list(pool.map(work, *arguments))

@@ -18,6 +18,10 @@ from ._layout import MISSING
 from ._table import Table
 
 
+def chunks(array: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
+    return list(array.chunks) if isinstance(array, pa.ChunkedArray) else [array]
+
+
 def to_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     if isinstance(array, pa.ChunkedArray):
         array = pa.concat_arrays(array.chunks)

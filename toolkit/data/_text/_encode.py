@@ -24,8 +24,17 @@ _MEASURE = r"^[^\pL\pN]*\pN[\pN.,:/ ]*[\pL°/²³ ]*$"  # Such as 12.5 kg or 10:
 
 class Feature(NamedTuple):
     column: Column
-    values: NDArray[Any]  # One for each row: a number, or the place of its category.
+    values: NDArray[Any] | list[Array]  # Each row's number, perhaps in chunks, or category's place.
     note: str = ""
+
+    def fill(self, rows: Array) -> None:
+        """Write this column's rows of X."""
+        if isinstance(self.values, list):
+            np.concatenate(self.values, out=rows[0])
+        elif self.column.kind == "category":
+            np.equal(self.values, np.c_[1 : len(rows) + 1], out=rows)
+        else:
+            rows[0] = self.values
 
 
 def encode_feature(cells: Cells, mark: DecimalMark) -> Feature:
@@ -73,7 +82,7 @@ def encode_target(
     return codes[cells.codes], classes
 
 
-def _as_known(cells: Cells, known: Column, mark: DecimalMark) -> NDArray[Any]:
+def _as_known(cells: Cells, known: Column, mark: DecimalMark) -> NDArray[Any] | list[Array]:
     if known.kind == "number":
         plain = None if known.form == "%" else plain_numbers(cells, mark)
         if plain is not None:
@@ -162,11 +171,17 @@ def _categories(cells: Cells) -> Feature:
     return Feature(Column(cells.name, "category", tuple(categories)), codes[cells.codes], note)
 
 
-def _check_not_row_numbers(cells: Cells, values: Array) -> str:
+def _check_not_row_numbers(cells: Cells, chunks: list[Array]) -> str:
     """Refuse whole numbers that are named and behave as identifiers; remark on other counters."""
-    if cells.named or len(values) < 4:
+    suspect = _IDENTIFIER.fullmatch(cells.name)
+    if (
+        cells.named
+        or cells.table.m < 4
+        or not (suspect or chunks[0][:2].tolist() in ([0, 1], [1, 2]))
+    ):
         return ""
-    if _IDENTIFIER.fullmatch(cells.name) and (values % 1 == 0).all():
+    values = np.concatenate(chunks)
+    if suspect and (values % 1 == 0).all():
         if len(np.unique(values)) == len(values):
             raise ValueError(
                 f"column {quoted(cells.name)} looks like an identifier: each row has its own "

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from .._dataset import Array, quoted
-from ._cells import Cells, to_numpy
+from ._cells import Cells, chunks, to_numpy
 from ._table import Table
 
 
@@ -29,6 +30,25 @@ def _shown_marks(texts: pa.Array) -> dict[str, int]:
     point, comma = (to_numpy(pc.match_substring_regex(texts, _PATTERNS[mark])) for mark in ".,")
     counts = {".": int((point & ~comma).sum()), ",": int((comma & ~point).sum())}
     return {mark: count for mark, count in counts.items() if count}
+
+
+def _bytes(texts: pa.Array) -> NDArray[np.uint8]:
+    """The cells' bytes, end to end. NumPy scans them many times faster than a pattern does."""
+    return np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+
+
+def _is_mark(characters: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    return np.logical_or(characters == ord("."), characters == ord(","))
+
+
+def _swap_marks(texts: pa.Array) -> pa.Array:
+    """Each comma as a point, and each point as a comma."""
+    characters = _bytes(texts)
+    swapped = characters ^ _is_mark(characters) * np.uint8(ord(".") ^ ord(","))
+    offsets = texts.buffers()[1]
+    return pa.StringArray.from_buffers(
+        len(texts), offsets, pa.py_buffer(swapped), offset=texts.offset
+    )
 
 
 class DecimalMark:
@@ -55,12 +75,12 @@ class DecimalMark:
         """The mark in a column: by its own numbers, else the other columns', else custom."""
         if self._given:
             return self._given
+        if not any(_is_mark(_bytes(chunk)).any() for chunk in chunks(texts)):
+            return "."
         for mark in ".,":  # The first few cells settle most columns, at no cost.
             if all(_CLEARLY[mark].fullmatch(text) for text in texts[:3].to_pylist()):
                 self._seen.add(mark)
                 return mark
-        if not pc.any(pc.match_substring_regex(texts, "[.,]")).as_py():
-            return "."
         if shown := _shown_marks(texts[:1000]) or _shown_marks(texts):
             mark = max(shown, key=shown.__getitem__)
             self._seen.add(mark)
@@ -97,24 +117,24 @@ def _doubt(cells: Cells, example: str) -> ValueError:
     )
 
 
-def plain_numbers(cells: Cells, mark: DecimalMark) -> Array | None:
-    """The fast way, for a column of bare numbers with either decimal mark; else None."""
-    texts, start = cells.all, "".join(cells.all[:100].to_pylist())
-    if re.search(r"[^-+\d.,eE ]", start):
+def plain_numbers(cells: Cells, mark: DecimalMark) -> list[Array] | None:
+    """The fast way, for a column of bare numbers with either decimal mark; else None.
+
+    The values stay in Arrow's chunks, so that they are copied only once, into X.
+    """
+    texts = cells.all
+    start = _bytes(texts.chunk(0))[:1000].tobytes()
+    if re.search(rb"[^-+\d.,eE ]", start):
         return None
-    if " " in start:
+    if b" " in start:
         texts = pc.ascii_trim_whitespace(texts)
-    decimal = mark.of(texts, cells)
-    if decimal == ",":
-        if pc.any(pc.match_substring(texts, ".")).as_py():
-            return None
-        texts = pc.replace_substring(texts, ",", ".")
+    commas = mark.of(texts, cells) == ","
     try:
-        texts[:100].cast(pa.float64())  # A cast that fails is slow, so try a few first.
-        values: Array = to_numpy(texts.cast(pa.float64()))
+        floats = [(_swap_marks(c) if commas else c).cast(pa.float64()) for c in chunks(texts)]
     except pa.ArrowInvalid:
         return None
-    return values if np.isfinite(values).all() else None
+    values = [to_numpy(chunk) for chunk in floats if len(chunk)]
+    return values if all(np.isfinite(chunk).all() for chunk in values) else None
 
 
 def unit_sign(cells: Cells) -> str:
