@@ -54,9 +54,9 @@ def peers(n: int, m: int, l2: float) -> Iterator[tuple[str, Callable, int]]:
     yield "lbfgs", partial(scikit_learn, "lbfgs"), 150 if n < m else 5000
 
 
-def fastest_peer(X, Y, l2, optimum):
-    """The name of the fastest accurate peer, and a call that runs it."""
-    best, winner = np.inf, ("none is accurate", None)
+def finalists(X, Y, l2, optimum):
+    """A call for each accurate peer whose first run took at most twice the fastest one's."""
+    best, accurate = np.inf, {}
     for name, solve, steps in peers(*X.shape, l2):
         previous = None
         for tolerance in TOLERANCES:
@@ -68,20 +68,22 @@ def fastest_peer(X, Y, l2, optimum):
             seconds = time.perf_counter() - start
             cost = manual.cost(w, b, X, Y, l2=l2) if np.isfinite(w).all() else np.inf
             assert cost >= optimum - ACCURACY, f"{name} found a lower cost than fit did"
-            if cost <= optimum + ACCURACY and seconds < best:
-                best, winner = seconds, (name, call)
+            if cost <= optimum + ACCURACY:
+                best, accurate[name] = min(best, seconds), (seconds, call)
             if cost <= optimum + ACCURACY or seconds > 2 * best or cost == previous:
                 break
             previous = cost
-    return winner
+    return {name: call for name, (seconds, call) in accurate.items() if seconds <= 2 * best}
 
 
 def compare(label, X, Y, l2):
     ours = partial(fit, X, Y, l2)
-    name, peer = fastest_peer(X, Y, l2, ours().cost)
-    times = best_times({"fit": ours} | ({"peer": peer} if peer else {}), rounds=3, budget=0.3)
-    theirs = [duration(times["peer"]), f"{times['peer'] / times['fit']:.1f}×"] if peer else ["", ""]
-    return [label, "1/m" if l2 else "0", duration(times["fit"]), name, *theirs]
+    times = best_times({"fit": ours} | finalists(X, Y, l2, ours().cost), rounds=3, budget=0.3)
+    seconds = times.pop("fit")
+    theirs = ["none is accurate", "", ""]
+    if name := min(times, key=times.get, default=None):
+        theirs = [name, duration(times[name]), f"{times[name] / seconds:.1f}×"]
+    return [label, "1/m" if l2 else "0", duration(seconds), *theirs]
 
 
 def rows():
@@ -99,5 +101,5 @@ def rows():
 
 def main() -> None:
     with warnings.catch_warnings(action="ignore"):  # A peer's accuracy is judged by its cost.
-        fastest_peer(*correlated(2, 100), 0.0, 0.0)  # Get the peers' imports out of the way.
+        finalists(*correlated(2, 100), 0.0, 0.0)  # Get the peers' imports out of the way.
         print_markdown(["Samples × features", "l2", "fit", "Fastest peer", "Time", "Ratio"], rows())

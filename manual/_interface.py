@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _validation as valid
 from . import chain_rule
 from ._blocks import map_blocks, sum_blocks
+from ._threads import unlocked
 from ._validation import Array, Gradient
 
 
@@ -64,7 +65,7 @@ class Loss:
 
         def share(block: Array, columns: slice) -> tuple[float, Array, float]:
             loss, dZ = self.loss_and_slope(*self._forward(flat, b, block, Y[columns]))
-            return loss.sum() / len(Y), *chain_rule.gradient(dZ, block, len(Y))
+            return loss.sum() / len(Y), *chain_rule.gradient(dZ, unlocked(block), len(Y))
 
         J, dw, db = sum_blocks(share, X)
         if l2:

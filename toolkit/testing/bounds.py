@@ -68,9 +68,10 @@ def _cancellation(case: Case, order: int, form: Form) -> Array:
     if order == 1:
         return np.full(case.m, 4 * EPS)
     if form == "stable":  # Both terms may be summed over the samples before they are subtracted.
-        return (case.m + 4) * EPS * (1 + np.abs(case.Z))
-    with np.errstate(over="ignore"):
-        error: Array = 4 * EPS * (1 + np.where(case.Y == 0, np.exp(case.Z), 0))
+        error: Array = (case.m + 4) * EPS * (1 + np.abs(case.Z))
+    else:
+        with np.errstate(over="ignore"):
+            error = 4 * EPS * (1 + np.where(case.Y == 0, np.exp(case.Z), 0))
     return error
 
 

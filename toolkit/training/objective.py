@@ -6,6 +6,7 @@ import numpy as np
 
 from logitproof.manual import chain_rule
 from logitproof.manual._interface import Loss
+from logitproof.manual._threads import unlocked
 from logitproof.manual._validation import Array
 
 from ._samples import Samples
@@ -34,7 +35,7 @@ class Objective:
 
         def share(X: Array, Y: Array) -> tuple[float, Array, float]:
             loss, dZ = self.loss.loss_and_slope(logits(theta, X), Y)
-            return loss.sum() / m, *chain_rule.gradient(dZ, X, m)
+            return loss.sum() / m, *chain_rule.gradient(dZ, unlocked(X), m)
 
         J, dw, db = self.samples.sum(share)
         if self.l2:
