@@ -55,7 +55,7 @@ class Loss:
     The methods take X as (n, m), Y as (m,) or (1, m), w as (n,) or (n, 1), and a scalar b.
     """
 
-    loss: Callable[[jax.Array, jax.Array], jax.Array]
+    loss: chain_rule.PerSample
     binary: bool  # Whether Y holds labels, 0 or 1, or any real numbers.
 
     def cost(self, w: ArrayLike, b: float, X: ArrayLike, Y: ArrayLike, *, l2: float = 0.0) -> float:

@@ -7,10 +7,10 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+PerSample = Callable[[Array, Array], Array]
 
-def cost(
-    theta: Array, loss: Callable[[Array, Array], Array], X: Array, Y: Array, l2: float, real: Array
-) -> Array:
+
+def cost(theta: Array, loss: PerSample, X: Array, Y: Array, l2: float, real: Array) -> Array:
     """J at θ = (w, b). `real` tells the samples from the padding that spares JAX a compile."""
     w, b = theta[:-1], theta[-1]
     Z = w @ X + b

@@ -1,6 +1,7 @@
 """The proof can fail: each bug here is planted in `manual`, and some claim must catch it."""
 
 import inspect
+from functools import partial
 
 import pytest
 
@@ -79,3 +80,22 @@ def test_known_mistake_is_caught(mistake, monkeypatch):
 def test_slip_is_caught(name, monkeypatch):
     edit(*EDITS[name], monkeypatch)
     assert isinstance(first_failure(), AssertionError)
+
+
+def test_no_claim_about_manual_is_idle(monkeypatch):
+    """Each of them, alone, fails on some bug."""
+    known = {mistake.name: mistake for mistake in MISTAKES}
+    names = "gradient-sign", "cost-sign", "first-sample-skipped", "gradient-not-averaged"
+    bugs = [partial(plant, known[name]) for name in (*names, "positives-only")]
+    bugs += [
+        partial(edit, cross_entropy.curvature, "return e", "return -e"),
+        partial(edit, mse.loss_and_slope, "return p**2", "return s * Z"),
+        partial(edit, *EDITS["linear curvature 1"]),
+    ]
+    idle = [claim for claim in all_claims() if "derivation" not in claim.check.__module__]
+    idle = [claim for claim in idle if "fast_training" not in claim.check.__module__]
+    for bug in bugs:
+        with monkeypatch.context() as patch:
+            bug(patch)
+            idle = [claim for claim in idle if not claim.run(20, shrink=False).error]
+    assert not [claim.name for claim in idle]
