@@ -185,3 +185,17 @@ def test_a_streamed_file_gives_the_same_answer(cli, train, monkeypatch, options)
     assert theta(streamed) == pytest.approx(theta(in_memory), rel=1e-9)
     assert streamed["train_confusion"] == in_memory["train_confusion"]
     assert "streamed" in cli("train", "data.h5", *options.split())[1]
+
+
+@pytest.mark.parametrize(("options", "status"), [([], 0), (["--l2", 0], 1)])
+def test_a_baseline_category_that_separates_is_named(cli, options, status):
+    path = written("group,y\na,1\nb,0\nb,1\nc,0\nc,1\n")
+    found, out, err = cli("train", path, *options)
+    assert (found, "sample with 'group[a]' has the same label" in out + err) == (status, True)
+
+
+def test_the_plot_has_room_for_a_flat_cost_and_gives_the_unit_of_dates(train):
+    rows = "".join(f"2024-01-{day:02},{day % 5},{day % 2}\n" for day in range(1, 29))
+    train(written(f"when,dose,y\n{rows}"), "--plot", "fit.svg")
+    drawn = Path("fit.svg").read_text()
+    assert ("when (days since 1970)" in drawn, "<!-- 0.7 -->" in drawn) == (True, True)

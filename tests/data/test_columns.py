@@ -27,6 +27,7 @@ def test_columns_are_chosen_by_name_or_number(text_file):
     path = text_file(MIXED)
     assert load(path, ignore="id").feature_names == ["size", "colour[green]", "colour[red]"]
     assert load(path, features=["SIZE"], target="4").feature_names == ["size"]
+    assert load(path, features=[2], ignore=1, target=4).feature_names == ["size"]
     data = load(path, features="size", categorical="size")
     assert data.feature_names == ["size[2]", "size[3]", "size[4]"]
 
@@ -46,6 +47,7 @@ def test_case_parts_categories_only_on_request(text_file):
         ("14/01/1970", "01/02/1970 12:00"),
         ("1/14/70 12:00 AM", "2/1/70 12:00 PM"),
         ("14.01.1970", "01.02.1970 12:00:00"),
+        ("1970/01/13 8:30:00 PM GMT-3:30", "1970/02/01 1:00:00 PM GMT+1"),
         ("14 Jan 1970", "1 Feb 1970 12:00"),
     ],
 )
@@ -66,8 +68,14 @@ REFUSED = {
     TABLE.replace("yes", "no"): "only one class, 'no'.*--target",
     TABLE + "1,2,maybe\n": "more than two classes.*'maybe'.*line 6",
     TABLE + "\n1,,no\n": r"line 7 \(data row 5\), column 'b'.*missing",
-    TABLE + "NA,1,no\n": "line 6.*column 'a'.*missing",
-    TABLE + "1,1,?\n": "line 6.*column 'y'.*missing",
+    TABLE + "NA,1,no\n": "line 6.*column 'a'.*missing.*column in --ignore",
+    TABLE + "1,1,?\n": "line 6.*column 'y'.*missing.*delete the row$",
+    TABLE + "1,,no\nx,1,no\n": "line 7.*column 'a'.*Also at fault: 'b'",
+    TABLE.replace("1.5,4", "-,"): "line 2.*column 'a'.*missing",
+    column("EU", "NA", "EU"): "line 3.*missing.*--categorical or --ignore",
+    column("EU", r"\N", "EU"): "line 3.*column 'x'.*missing",
+    TABLE.replace("a,b,y", "0.1,0.2,y"): "if line 1 names the columns, pass --header",
+    "y,a\nno,1.5\nyes,2.5\nno,3.5\n": r"--target \(two values: 'y'\)",
     TABLE + "about 3,1,no\n": "line 6.*'about 3' is not a number",
     TABLE + "none,1,no\n" * 9: "line 6.*'none' is not a number",
     TABLE + "inf,1,no\n": "line 6.*'inf' is not a number",
@@ -95,6 +103,11 @@ REFUSED = {
 def test_a_refusal_names_the_file_and_the_cause(text_file, content):
     with pytest.raises(ValueError, match=f"data.csv: .*{REFUSED[content]}"):
         load(text_file(content))
+
+
+def test_the_header_option_of_pandas_is_not_taken_for_false(text_file):
+    with pytest.raises(ValueError, match="header must be True, False or None"):
+        load(text_file(TABLE), header=0)
 
 
 def test_limits_of_size(text_file, monkeypatch):
@@ -125,6 +138,11 @@ def test_a_test_file_takes_the_training_files_encoding(later):
 @pytest.mark.parametrize("row", ["Z,9,red,no", "9,red"])
 def test_columns_with_no_header_are_taken_in_the_training_order(later, row):
     assert later(row, target_kind="none").X.tolist() == [[9], [0], [1]]
+
+
+def test_a_first_row_of_gaps_is_not_skipped_as_units(later):
+    with pytest.raises(ValueError, match=r"line 2.*missing"):
+        later("a,b,name\n-,,Ann\n1,2,Bo\n3,4,Cy\n", TABLE, target_kind="none")
 
 
 def test_no_header_and_two_possible_orders(later):

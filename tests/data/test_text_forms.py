@@ -73,6 +73,8 @@ FORMS = {
     "numpy's header": f"# {CLEAN}",
     "groups above the header": f"Patient,,,Result\n{CLEAN}",
     "units": joined([HEADER, ["(mg)", "(EUR)", "", ""], *ROWS]),
+    "a survey's identifiers": joined([HEADER, [f"{{ImportId:{i}}}" for i in range(4)], *ROWS]),
+    "two rows of units": joined([HEADER, ["(mg)", "(EUR)", "", ""], ["[a]", "[b]", "", ""], *ROWS]),
     "totals": f"{CLEAN}9.375,1529565,Total,\n",
     "pandas' row numbers": joined(numbered([""])),
     "pandas' row numbers, saved again": joined(numbered(["Unnamed: 0"])),
@@ -113,6 +115,21 @@ def test_a_file_with_no_header_keeps_its_first_row(text_file, title):
     assert data.X.tolist() == X
 
 
+@pytest.mark.parametrize("rows", ["1,5 0\n-2,5 1\n3,5 1\n", "  1,5   0\n -2,5   1\n  3,5   1\n"])
+def test_decimal_commas_between_spaces_need_no_header(text_file, rows):
+    data = load(text_file(rows))
+    assert (data.X.tolist(), data.Y.tolist()) == ([[1.5, -2.5, 3.5]], [0, 1, 1])
+
+
+def test_a_space_within_a_cell_leaves_the_comma_a_separator(text_file):
+    assert load(text_file("7,1970-01-02 12:00,0\n9,1970-01-03 12:00,1\n")).X[1, 0] == 1.5
+    assert load(text_file("x,y\n7,1 day\n9,2 days\n")).schema.classes == ("1 day", "2 days")
+
+
+def test_a_first_column_of_fractions_is_no_row_number(text_file):
+    assert load(text_file(CLEAN.removeprefix("dose"))).X.tolist() == X
+
+
 @pytest.mark.parametrize("header", ["0,1,2", "0,1,label", "2019,2020,y"])
 def test_numbers_can_be_names(text_file, header):
     data = load(text_file(f"{header}\n1.5,2.5,0\n3.5,4.5,1\n0.5,7.5,1\n"))
@@ -123,7 +140,8 @@ def test_what_is_left_out_is_noted(text_file):
     assert "Trial of May" in load(text_file(FORMS["title"])).notes[0]
     assert "totals on line 8" in load(text_file(FORMS["totals"])).notes[0]
     assert "first column" in load(text_file(FORMS["R's write.csv"])).notes[0]
-    assert load(text_file(CLEAN)).notes == []
+    assert "2 rows of empty cells" in load(text_file(FORMS["blank rows"])).notes[0]
+    assert load(text_file(f"{CLEAN},,,\n")).notes == []
 
 
 def test_a_late_accent_is_decoded(text_file):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logitproof.data import Dataset
-from logitproof.data._dataset import listing
+from logitproof.data._dataset import listing, quoted
 from logitproof.manual._validation import Array
 from logitproof.training import (
     CollinearityError,
@@ -60,8 +60,11 @@ def newton(data: Dataset, args: argparse.Namespace) -> Outcome:
     try:
         return _optimum(data, args.l2 or 0.0, every, args.standardize)
     except SeparationError as error:
+        if pure := _pure_baseline(data):
+            cause = f"every sample with {quoted(pure)} has the same label, so {error.cause}"
+            error = SeparationError(cause, error.remedy)
         if args.l2 is not None:
-            raise
+            raise error from None
         remedy = f"This fit uses l2 = 1/m = {1 / m:.6g}, and has no standard errors."
         warnings = _warn(error, remedy, args)
         outcome = _optimum(data, 1 / m, every, args.standardize)
@@ -73,6 +76,16 @@ def newton(data: Dataset, args: argparse.Namespace) -> Outcome:
         warnings = _warn(error, f"This fit drops {dropped}, at no loss.", args)
         outcome = _optimum(data, 0.0, np.delete(every, error.redundant), args.standardize)
         return replace(outcome, redundant=error.redundant, warnings=warnings)
+
+
+def _pure_baseline(data: Dataset) -> str:
+    """The first baseline category of one class only. It has no feature for `fit` to blame."""
+    stop = 0
+    for column in data.schema.columns:
+        start, stop = stop, stop + len(column.feature_names)
+        if len(column.categories) > 2 and np.ptp(data.Y[~data.X[start:stop].any(axis=0)]) == 0:
+            return f"{column.name}[{column.categories[0]}]"
+    return ""
 
 
 def _warn(error: NoFitError, remedy: str, args: argparse.Namespace) -> list[str]:

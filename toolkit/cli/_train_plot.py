@@ -43,7 +43,8 @@ def draw(outcome: Outcome, data: Dataset, form: str, *, boundary: bool) -> bytes
 
 def _draw_cost(axes: Axes, costs: list[float]) -> None:
     axes.plot(costs, color=COLOURS[0], marker="o" if len(costs) <= 40 else "", linewidth=1.2)
-    axes.set(title="Cost", xlabel="iteration", ylabel="J", ylim=(0, None))
+    axes.set(title="Cost", xlabel="iteration", ylabel="J")
+    axes.set_ylim(0, 1.05 * max(costs) or 1)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
 
 
@@ -61,7 +62,8 @@ def _draw_boundary(axes: Axes, outcome: Outcome, data: Dataset) -> None:
     axes.contourf(*grid, A, np.linspace(0, 1, 11), cmap=shades, alpha=0.2, zorder=0)
     if A.min() < 0.5 < A.max():
         axes.contour(*grid, A, [0.5], colors="black", linewidths=1.2)
-    across, up = map(printable, data.feature_names)
+    dates = {column.name for column in data.schema.columns if column.kind == "date"}
+    across, up = (printable(n) + " (days since 1970)" * (n in dates) for n in data.feature_names)
     sampled = f", with {len(Y):,} of {m:,} samples" if len(Y) < m else ""
     axes.set(title=f"Decision boundary{sampled}", xlabel=across, ylabel=up)
     labels, title = [f" {printable(c)}" for c in data.schema.classes], printable(data.schema.target)

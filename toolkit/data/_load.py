@@ -8,16 +8,18 @@ from typing import Literal
 
 from ._dataset import Dataset, Request, Schema
 
+Names = str | int | Sequence[str | int]
+
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
 def load(
     path: str | PathLike[str],
     *,
-    target: str | None = None,
-    features: Sequence[str] | None = None,
-    ignore: Sequence[str] = (),
-    categorical: Sequence[str] = (),
+    target: str | int | None = None,
+    features: Names | None = None,
+    ignore: Names = (),
+    categorical: Names = (),
     like: Dataset | Schema | None = None,
     target_kind: Literal["classes", "number", "none"] = "classes",
     stream: bool = False,
@@ -28,8 +30,8 @@ def load(
 ) -> Dataset:
     """Read delimited text or HDF5, with samples as rows, into `X` (n, m) and `Y` (m,).
 
-    target, features, ignore: columns or HDF5 datasets, by name. The target defaults to the last
-        column, and the features to all the others.
+    target, features, ignore: columns or HDF5 datasets, by name; or columns by number from 1.
+        The target defaults to the last column, and the features to all the others.
     categorical: columns whose cells are categories exactly as written, even if they are numbers.
     like: the training data. A test file takes its columns, categories and classes from there.
     target_kind: "number" allows any real target, for linear regression; "none" reads no target.
@@ -39,8 +41,10 @@ def load(
     A file that cannot be read beyond doubt raises a ValueError that names the cause.
     """
     path = Path(path)
+    if not isinstance(header, bool | None):  # To pandas, header=0 means that there is one.
+        raise ValueError(f"header must be True, False or None, not {header!r}")
     request = Request(
-        target,
+        None if target is None else str(target),
         None if features is None else _names(features),
         _names(ignore),
         _names(categorical),
@@ -66,8 +70,8 @@ def naming(path: Path) -> Iterator[None]:
         raise ValueError(f"{path}: {error}") from None
 
 
-def _names(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else list(names)
+def _names(names: Names) -> list[str]:
+    return [str(name) for name in ([names] if isinstance(names, str | int) else names)]
 
 
 def _is_hdf5(path: Path) -> bool:

@@ -15,14 +15,14 @@ They draw on `_cells.py`, a column that knows the line of a bad cell, and on `_n
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import repeat
 from os import cpu_count
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
-from .._dataset import Dataset, Request, Schema, check_size
+from .._dataset import Dataset, Request, Schema, check_size, listing
+from ._cells import Cells
 from ._encode import Feature, encode_feature, encode_target
 from ._numbers import DecimalMark
 from ._select import drop_totals, match, select
@@ -51,7 +51,7 @@ def load_text(
     features, target = match(table, like, request) if like else select(table, request)
 
     Y, classes = (np.empty(0), ()) if target is None else encode_target(target, mark, request)
-    encoded = _each_column(table.m, encode_feature, features, repeat(mark))
+    encoded = _encode_features(table.m, features, mark)
     schema = like or Schema(
         tuple(feature.column for feature in encoded),
         "" if target is None else target.name,
@@ -70,9 +70,23 @@ def load_text(
     return Dataset(X, Y, table.m, schema, [*table.notes, *(f.note for f in encoded if f.note)])
 
 
+def _encode_features(m: int, features: list[Cells], mark: DecimalMark) -> list[Feature]:
+    """Each column encoded; or the first one's fault, and the names of the others that have one."""
+
+    def attempt(cells: Cells) -> Feature | ValueError:
+        try:
+            return encode_feature(cells, mark)
+        except ValueError as error:
+            return error
+
+    results = _each_column(m, attempt, features)
+    if bad := [j for j, result in enumerate(results) if isinstance(result, ValueError)]:
+        others = listing([features[j].name for j in bad[1:]])
+        raise ValueError(f"{results[bad[0]]}{others and f'. Also at fault: {others}'}")
+    return cast(list[Feature], results)
+
+
 def _each_column(m: int, work: Callable[..., T], *arguments: Iterable[object]) -> list[T]:
     """`map`, on threads if the columns are long: Arrow and NumPy release the interpreter's lock."""
-    if m < 10_000:
-        return list(map(work, *arguments))
     with ThreadPoolExecutor(cpu_count()) as pool:
-        return list(pool.map(work, *arguments))
+        return list((pool.map if m >= 10_000 else map)(work, *arguments))

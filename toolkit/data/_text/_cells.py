@@ -18,10 +18,6 @@ from ._layout import MISSING
 from ._table import Table
 
 
-def chunks(array: pa.Array | pa.ChunkedArray) -> list[pa.Array]:
-    return list(array.chunks) if isinstance(array, pa.ChunkedArray) else [array]
-
-
 def to_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     if isinstance(array, pa.ChunkedArray):
         array = pa.concat_arrays(array.chunks)
@@ -43,6 +39,7 @@ class Cells:
     known: Column | None = None  # What the training file made of it.
     named: bool = False  # The user asked for this column.
     verbatim: bool = False  # The user said that it holds categories.
+    optional: bool = False  # A feature of the training file, which could be left out.
 
     @property
     def name(self) -> str:
@@ -79,15 +76,20 @@ class Cells:
         return int((self.codes == code).argmax())
 
     def error(self, bad: NDArray[np.bool_], problem: str) -> ValueError:
-        """A complaint about the first of the `distinct` cells that are bad, with its place."""
+        """A complaint about the first of the `distinct` cells that are bad, with its place.
+
+        With no `problem`, the cells are words, and only their marks of a missing value are bad.
+        """
         first, others = int(bad.argmax()), int(self.counts[bad].sum()) - 1
         row, text = self.row(first), self.distinct[first].as_py()
         if is_missing(text):
             shown = quoted(tidy(text)) if tidy(text) else "an empty cell"
+            option = "--categorical or --ignore" if tidy(text) and not problem else "--ignore"
             problem = f"a value is missing ({shown}); fill it in, or delete the row"
+            problem += f", or name the column in {option}" * self.optional
         more = f" (and {others:,} more)" if others else ""
         return ValueError(
-            f"line {self.table.line(row)} (data row {row + 1}), column {quoted(self.name)}{more}: "
+            f"line {self.table.lines[row]} (data row {row + 1}), column {quoted(self.name)}{more}: "
             f"{problem}"
         )
 

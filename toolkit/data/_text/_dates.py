@@ -19,7 +19,11 @@ _FORMS = [
     *("%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%m-%Y", "%m-%d-%Y"),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"),
 ]
-_TIME = re.compile(r"[T, ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?(?: ?(?:UTC|GMT))?$", re.I)
+_TIME = re.compile(
+    r"[T, ]+(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?\s?([ap]m)?"
+    r" ?(?:UTC|GMT|Z)?(?:([-+])(\d\d?):?(\d\d)?)?$",
+    re.IGNORECASE,
+)
 
 
 @lru_cache(maxsize=2**16)
@@ -45,6 +49,8 @@ def _seconds(text: str, form: str) -> float:
         return math.nan
     if time[4]:
         hour = hour % 12 + 12 * (time[4].lower() == "pm")
+    if time[5]:  # The zone's offset.
+        hour, minute = hour - int(time[5] + time[6]), minute - int(time[5] + (time[7] or "0"))
     return _midnight(text[: time.start()], form) + 3600 * hour + 60 * minute + second
 
 

@@ -23,6 +23,8 @@ _ENCODINGS = (
     "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1251 cp932 gb18030 cp949"
 )
 _NO_DELIMITER = "\x1f"
+_NUMBER = r"[-+−]?[\d.]*\d,\d+([eE][-+]?\d+)?%?"
+_DECIMAL_COMMA = re.compile(rf"(?<= ){_NUMBER}(?!\S)|^{_NUMBER}(?= )", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,10 @@ def split(data: bytes, delimiter: str | None, expected: Sequence[str]) -> Text:
     lines = _sample(data)
     if len(expected) == 2 and key(lines[0].strip('"')) == key(expected[0]):
         return Text(data, _NO_DELIMITER)  # The model's one feature, and nothing else.
-    dialect = clevercsv.Detector().detect("\n".join(lines), list(delimiter or ",;\t| "))
+    sample, candidates = "\n".join(lines), delimiter or ",;\t| "
+    if not delimiter and "," not in _DECIMAL_COMMA.sub("", sample):
+        candidates = candidates.removeprefix(",")  # In "1,5 0", the space parts the cells.
+    dialect = clevercsv.Detector().detect(sample, list(candidates))
     if delimiter is None:
         if dialect is None:
             raise ValueError("cannot tell what separates the cells; pass it as --delimiter")

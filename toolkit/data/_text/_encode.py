@@ -71,15 +71,28 @@ def encode_target(
     texts = cells.distinct[:1000].to_pylist()  # Any more are plainly not two labels.
 
     def line(label: str) -> int:
-        return cells.table.line(cells.row(_labels.positions(texts, [label]).index(0)))
+        return cells.table.lines[cells.row(_labels.positions(texts, [label]).index(0))]
 
     counts = dict(zip(texts, cells.counts.tolist(), strict=False))
-    classes = like.classes if like else _labels.two_classes(counts, cells.name, line)
+    try:
+        classes = like.classes if like else _labels.two_classes(counts, cells.name, line)
+    except ValueError as error:
+        raise ValueError(f"{error}{_other_targets(cells)}") from None
     codes = np.full(len(cells.distinct), -1.0)
     codes[: len(texts)] = _labels.positions(texts, classes)
     if (unknown := codes < 0).any():
         raise cells.error(unknown, _labels.unknown_label(cells.first(unknown), classes))
     return codes[cells.codes], classes
+
+
+def _other_targets(cells: Cells) -> str:
+    """How to end a complaint about the number of classes, where the table suggests a way out."""
+    table = cells.table
+    if not table.has_header and len(cells.distinct) == 3 and cells.counts[0] == 1:
+        return f"; if line {table.layout.line} names the columns, pass --header"
+    others = {n: c for n, c in zip(table.names, table.columns, strict=True) if n != cells.name}
+    binary = [n for n, c in others.items() if len(c[:100].unique()) <= 2 == len(c.unique())]
+    return f" (two values: {listing(binary, 5)})" if binary else ""
 
 
 def _as_known(cells: Cells, known: Column, mark: DecimalMark) -> NDArray[Any] | list[Array]:

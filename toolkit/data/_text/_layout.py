@@ -10,7 +10,7 @@ from .._labels import key
 
 # A cell with nothing in it, or a piece of a typed table's rule. Python and Arrow read it alike.
 BLANK = r"^[\s\x00\x1a\xa0]*(:?[-=][-=+ ]*[-=]:?)?\s*$"
-MISSING = {"", "-", "--", ".", "?", "#n/a", "<na>", "n/a", "na", "nan", "nat", "null"}
+MISSING = {"", "-", "--", ".", "?", "#n/a", "<na>", "n/a", "na", "nan", "nat", "null", r"\n"}
 
 _NUMBER = re.compile(r"[-+−($€£¥₹ ]*[.,]?\d([\d\s.,:/'’+-]|[eET][-+]?\d)*[Z%)$€£¥₹]?")
 _REMARK = re.compile(r"\s*(#+(\s|$)|```|~~~|[-=+|: ]{3,}$)")
@@ -69,7 +69,7 @@ def find_layout(
         row = rows[i]
         first, *others = body.names(row)
         cells = (first or "row", *others)  # Row numbers need no name. Units come in brackets.
-        names = {name for name in cells if name not in MISSING and name[0] not in "(["}
+        names = {name for name in cells if name not in MISSING and name[0] not in "([{"}
         nearest = i if body.numeric else -i  # Among words alone, a later row may well be data.
         return familiar(row), not is_remark(row.text), len(names), -body.recurring(row), nearest
 
@@ -89,7 +89,7 @@ def find_layout(
                 "pass --header or --no-header"
             )
         start = top + 1
-        if start < len(rows) and body.is_units(rows[start]):
+        while start < len(rows) and body.is_units(rows[start]):
             start += 1
         if start == len(rows):
             raise ValueError("there is a header but no rows of data")
@@ -194,9 +194,9 @@ class _Body:
         return len(numbers) + missing > words
 
     def is_units(self, row: Row) -> bool:
-        """Whether a row below the header has only words or dashes where the numbers belong."""
+        """Whether a row below the header has words, and no number, where the numbers belong."""
         if len(row.cells) != self.width or self.recurring(row):
             return False
         numbers, _, words = self._in_numeric_columns(row)
         gaps = {"", "-"} & set(row.cells)
-        return not numbers and words + len(gaps) > 1
+        return not numbers and words > (0 if gaps else 1)

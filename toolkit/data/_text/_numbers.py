@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .._dataset import Array, quoted
-from ._cells import Cells, chunks, to_numpy
+from ._cells import Cells, to_numpy
 from ._table import Table
 
 
@@ -38,7 +38,7 @@ def _bytes(texts: pa.Array) -> NDArray[np.uint8]:
 
 
 def _is_mark(characters: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    return np.logical_or(characters == ord("."), characters == ord(","))
+    return np.asarray((characters == ord(".")) | (characters == ord(",")))
 
 
 def _swap_marks(texts: pa.Array) -> pa.Array:
@@ -75,7 +75,7 @@ class DecimalMark:
         """The mark in a column: by its own numbers, else the other columns', else custom."""
         if self._given:
             return self._given
-        if not any(_is_mark(_bytes(chunk)).any() for chunk in chunks(texts)):
+        if not any(_is_mark(_bytes(chunk)).any() for chunk in getattr(texts, "chunks", [texts])):
             return "."
         for mark in ".,":  # The first few cells settle most columns, at no cost.
             if all(_CLEARLY[mark].fullmatch(text) for text in texts[:3].to_pylist()):
@@ -130,7 +130,7 @@ def plain_numbers(cells: Cells, mark: DecimalMark) -> list[Array] | None:
         texts = pc.ascii_trim_whitespace(texts)
     commas = mark.of(texts, cells) == ","
     try:
-        floats = [(_swap_marks(c) if commas else c).cast(pa.float64()) for c in chunks(texts)]
+        floats = [(_swap_marks(c) if commas else c).cast(pa.float64()) for c in texts.chunks]
     except pa.ArrowInvalid:
         return None
     values = [to_numpy(chunk) for chunk in floats if len(chunk)]

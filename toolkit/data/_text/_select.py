@@ -50,7 +50,7 @@ def select(table: Table, request: Request) -> tuple[list[Cells], Cells | None]:
     free = [i for i in range(len(table.names)) if i not in ignored]
     target = None
     if free and request.target_kind != "none":
-        target = free[-1] if request.target is None else names.one(str(request.target))
+        target = free[-1] if request.target is None else names.one(request.target)
     named = request.features is not None
     chosen = [i for i in free if i != target]
     if request.features is not None:
@@ -70,7 +70,7 @@ def select(table: Table, request: Request) -> tuple[list[Cells], Cells | None]:
         )
     for i in chosen if target is None else [*chosen, target]:
         names.one(table.names[i])
-    features = [Cells(table, i, None, named, i in verbatim) for i in chosen]
+    features = [Cells(table, i, None, named, i in verbatim, optional=True) for i in chosen]
     return features, None if target is None else Cells(table, target, verbatim=target in verbatim)
 
 
@@ -137,6 +137,6 @@ def drop_totals(table: Table, mark: DecimalMark) -> None:
         cells = Cells(table, i)
         values = numbers(cells, mark)[cells.codes]
         if table.m > 2 and values[-1] and np.isclose(values[:-1].sum(), values[-1], rtol=1e-3):
-            table.notes.append(f"skipped the row of totals on line {table.line(table.m - 1)}")
+            table.notes.append(f"skipped the row of totals on line {table.lines[table.m - 1]}")
             table.columns = [column[:-1] for column in table.columns]
             return

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -33,12 +34,14 @@ class Table:
     def m(self) -> int:
         return len(self.columns[0])
 
-    def line(self, row: int) -> int:
-        """The line of the file on which a row begins."""
-        rows = (
-            r for r in self.text.rows(self.layout.line) if len(r.cells) == len(self.layout.names)
-        )
-        return next(islice(rows, row, None)).line
+    @cached_property
+    def lines(self) -> Sequence[int]:
+        """The line of the file on which each row begins."""
+        first, width = self.layout.line, len(self.layout.names)
+        every = range(first, self.text.data.rstrip().count(b"\n") + 2)
+        if len(every) == self.m:  # One line each, so the slow reader is not needed.
+            return every
+        return [row.line for row in self.text.rows(first) if len(row.cells) == width]
 
 
 def read_table(
@@ -55,22 +58,29 @@ def read_table(
     if len(layout.names) > MAX_COLUMNS:
         raise ValueError(f"there are more than {MAX_COLUMNS:,} columns; store the data as HDF5")
     skipped = [row.text for row in layout.skipped]
-    cells = _parse(text, layout, skipped)
+    cells = _without_blank_rows(_parse(text, layout, skipped), notes)
     if skipped:
         notes.append(f"skipped what is not data: {listing(skipped, 3)}")
 
     named = zip(layout.names, cells, strict=True)
     kept = [(name, column) for name, column in named if name or not pc.all(_blank(column)).as_py()]
     has_header = any(layout.names)
-    while has_header and len(kept) > 1 and re.fullmatch(r"|Unnamed: 0(\.\d)?|\.\.\.1", kept[0][0]):
+    while has_header and len(kept) > 1 and _labels_rows(*kept[0]):
         del kept[0]
         notes.append("left out the unnamed first column, which numbers or names the rows")
     names = [name or x for (name, _), x in zip(kept, numbered(len(kept)), strict=True)]
     return Table(tuple(names), [column for _, column in kept], has_header, text, layout, notes)
 
 
+def _labels_rows(name: str, column: pa.ChunkedArray) -> bool:
+    """Whether a first column has no name, and is not plainly a measurement that lost its own."""
+    fractions = pc.match_substring_regex(column[:100], r"^ *-?\d*[.,]\d*[1-9]\d* *$")
+    unnamed = re.fullmatch(r"|Unnamed: 0(\.\d)?|\.\.\.1", name)
+    return bool(unnamed and pc.mean(fractions).as_py() <= 0.5)
+
+
 def _parse(text: Text, layout: Layout, skipped: list[str]) -> list[pa.ChunkedArray]:
-    """The cells of the data's non-blank rows. Remarks among them are added to `skipped`."""
+    """The cells of the data's rows. Remarks among them are added to `skipped`."""
     width = len(layout.names)
     names = numbered(width)
 
@@ -107,13 +117,21 @@ def _parse(text: Text, layout: Layout, skipped: list[str]) -> list[pa.ChunkedArr
         for row in text.rows(layout.line):
             if "\n" in row.text and row.text.count(text.quote) % 2:
                 raise ValueError(open_quote(row.line))
+    return list(table.columns)
 
-    blank = _blank(table[0])
-    for column in table.columns[1:]:
+
+def _without_blank_rows(columns: list[pa.ChunkedArray], notes: list[str]) -> list[pa.ChunkedArray]:
+    """A row of empty cells among the data may be a sample, so its loss is noted."""
+    blank = _blank(columns[0])
+    for column in columns[1:]:
         if not pc.any(blank).as_py():
-            return list(table.columns)
+            return columns
         blank = pc.and_(blank, _blank(column))
-    return [column.filter(pc.invert(blank)) for column in table.columns]
+    filled = pc.invert(blank)
+    rows = pc.indices_nonzero(filled)
+    if len(rows) and (gaps := rows[-1].as_py() + 1 - len(rows)):
+        notes.append(f"skipped {gaps:,} row{'s' * (gaps > 1)} of empty cells among the data")
+    return [column.filter(filled) for column in columns]
 
 
 def _blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
