@@ -8,6 +8,7 @@ test_fast_*.py        each fast path equals the plain one
 test_derivation.py    each step of the chapters follows from those before it
 """
 
+from collections.abc import Iterator
 from importlib import import_module
 
 from ._claim import Claim, Outcome, claim
@@ -25,7 +26,7 @@ MODULES = [
 ]
 
 
-def all_claims():
+def all_claims() -> Iterator[Claim]:
     """Every claim, in reading order."""
     for name in MODULES:
         for test in vars(import_module(f"{__name__}.{name}")).values():

@@ -34,14 +34,14 @@ class Claim:
     on_data: Callable | None
 
     @property
-    def name(self):
+    def name(self) -> str:
         return self.check.__name__.removeprefix("test_")
 
     @property
-    def statement(self):
+    def statement(self) -> str:
         return inspect.getdoc(self.check).splitlines()[0]
 
-    def run(self, examples=EXAMPLES, seed=0, *, shrink=True):
+    def run(self, examples: int = EXAMPLES, seed: int = 0, *, shrink: bool = True) -> Outcome:
         """Try the claim on generated cases."""
 
         def search(attempt):
@@ -66,7 +66,7 @@ class Claim:
 
         return self._observe(search)
 
-    def run_on(self, cases, seed=0):
+    def run_on(self, cases: list, seed: int = 0) -> Outcome:
         """Try the claim on given cases, such as real data at points along a descent."""
 
         def each(attempt):
@@ -98,7 +98,7 @@ class Claim:
         outcome.worst = max(filter(math.isfinite, shares), default=None)
         return outcome
 
-    def reproduction(self, arguments):
+    def reproduction(self, arguments: dict) -> str:
         """Python that runs the claim on one case. A seed's cases vary with what is imported."""
         module, test = self.check.__module__.rpartition(".")[2], self.check.__name__
         call = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
