@@ -199,3 +199,9 @@ def test_the_plot_has_room_for_a_flat_cost_and_gives_the_unit_of_dates(train):
     train(written(f"when,dose,y\n{rows}"), "--plot", "fit.svg")
     drawn = Path("fit.svg").read_text()
     assert ("when (days since 1970)" in drawn, "<!-- 0.7 -->" in drawn) == (True, True)
+
+
+def test_a_descent_at_the_default_rate_says_that_it_may_be_short(cli, pytestconfig):
+    command = "train", pytestconfig.rootpath / "examples" / "exams.csv", "--method", "batch"
+    assert "short of the optimum; --standardize" in cli(*command)[1]
+    assert "short of" not in cli(*command, "--standardize", "--tolerance", 1e-9)[1]

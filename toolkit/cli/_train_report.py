@@ -111,6 +111,8 @@ def _print_summary(outcome: Outcome, data: Dataset, args: argparse.Namespace) ->
     else:
         rate = outcome.learning_rate
         at = "the decaying rate" if isinstance(rate, str) else f"learning rate {rate:.6g}"
+        if args.learning_rate is None and args.method != "batch":
+            at = f"a learning rate of at most {rate:.6g}"
         method = f"{_METHODS[args.method]} descent at {at}, {_many(steps, 'iteration')}"
         method += f", best of {args.restarts + 1:,} starts" if args.restarts else ""
         if args.tolerance is not None:
@@ -124,6 +126,9 @@ def _print_summary(outcome: Outcome, data: Dataset, args: argparse.Namespace) ->
         "Method": method,
         "Cost": f"{_number(outcome.cost)}, the {_LOSSES.get(args.loss, 'cross-entropy')} {penalty}",
     }
+    if args.method != "newton" and args.learning_rate is None and not outcome.converged:
+        faster = "more --iterations" if args.standardize else "--standardize"
+        summary["Note"] = f"this may be short of the optimum; {faster} can bring it closer"
     baselines = [f"{c.name}[{c.categories[0]}]" for c in schema.columns if len(c.categories) > 1]
     if baselines and n <= MAX_LISTED:
         summary["Baseline"] = ", ".join(baselines)

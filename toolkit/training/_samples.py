@@ -96,7 +96,10 @@ class Samples:
         """Check what a caller passed. The values of X are left to `check_finite`."""
         if isinstance(X, Source):
             if Y is not None:
-                raise ValueError("X is a Source, which holds its own labels; leave Y out")
+                raise ValueError(
+                    "X is a Source, which holds its own labels; leave Y out, and pass later "
+                    "arguments by name, as in l2=0.1"
+                )
             source = _Checked(X, binary)
             if source.shape[1] == 0:
                 raise ValueError("there are no samples; at least one is needed")
