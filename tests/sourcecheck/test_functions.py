@@ -103,6 +103,21 @@ def test_a_partial_and_a_lambda():
     assert report.fault == "missing-sigmoid"
 
 
+def test_a_loop_on_one_line_is_stopped():
+    def gradient(w, X, y):
+        while True: pass  # noqa: E701  # fmt: skip
+
+    assert "does not finish" in check_functions(gradient).message
+
+
+def test_a_rate_and_a_count_of_steps_are_not_reported_as_a_penalty_and_a_size():
+    def ottimizza(w, X, y, giri, tasso):
+        for _ in range(giri):
+            w = w - tasso * gradient(w, X, y)
+
+    assert " of (w, X, y);" in check_functions(ottimizza).conventions["ottimizza"]
+
+
 def test_the_library_passes_its_own_check():
     assert check_functions(logitproof.manual.textbook.propagate).verdict == "unstable"
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from logitproof.sourcecheck._imports import Lazy
 from logitproof.sourcecheck._program import check_code
 from logitproof.sourcecheck._source import read_cells
 
@@ -77,6 +78,15 @@ def test_an_absent_module_is_no_accusation(check):
     report = check("from my_helpers import sigmoid\n" + HELPED)
     assert report.verdict == "correct"
     assert "a right sigmoid stood in" in report.message
+
+
+@pytest.mark.parametrize("method", ["cdf", "sf", "logcdf", "logsf"])
+def test_the_quick_logistic_distribution_is_scipys(method):
+    from scipy.stats import logistic
+
+    z = [-800.0, -1.0, 0.0, 3.0, 800.0]
+    quick = getattr(Lazy("scipy").stats.logistic, method)
+    assert quick(z, 1, scale=2) == pytest.approx(getattr(logistic, method)(z, 1, scale=2))
 
 
 def test_naming_a_function_settles_an_ambiguous_file(check):

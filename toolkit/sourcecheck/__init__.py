@@ -8,6 +8,7 @@ A check goes through these modules in order:
     _subjects               list the functions, and all that each one reads
     _search                 try ways of calling each (_bindings, _layouts, _names; _probe calls)
     _matching               compare the outputs with the right ones and with each known mistake
+    _consistency            settle on ways of calling that the rest of the file bears out
     _suspects, _casting     tell attempts from helpers and decoys
     _audits, _agreement     look for side effects and saturation; fit the gradient to the cost
     _judge, _findings       reach the verdict, and put it into words

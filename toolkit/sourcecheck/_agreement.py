@@ -165,7 +165,7 @@ class Pair:
     def _shapes(self) -> Finding | None:
         """Two functions of the same arrays must both be right for some one shape of them."""
         pair = (self.cost, self.gradient)
-        shapes = {r: (r.probe.layout.samples, r.probe.layout.w, r.probe.layout.y) for r in pair}
+        shapes = {r: r.probe.layout.shapes for r in pair}
         comparable = all(r.probe.has(Role.W) and not r.inner and shapes[r] in BATCHES for r in pair)
         ours, theirs = ({slot.name: role for slot, role in r.probe.bound.items()} for r in pair)
         comparable &= all(ours[name] is theirs[name] for name in ours.keys() & theirs.keys())

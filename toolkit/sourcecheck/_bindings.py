@@ -1,7 +1,7 @@
 """The ways in which a function might be called, each with a price: the less likely, the dearer."""
 
 import heapq
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from numbers import Integral, Real
 from operator import itemgetter
 
@@ -11,9 +11,12 @@ from ._subjects import Slot, Subject
 from ._tracing import UNSET
 
 Roles = tuple[Role, ...]  # One for each slot.
+Choices = list[tuple[float, Roles]]
+Pins = Mapping[Slot, Collection[Role]]  # The roles to which some slots are held.
 
 BEAM = 600
 UNNAMED, MISNAMED, IGNORED = 1.0, 3.0, 1.5
+PASSED = 0.7  # The discount on a role that is suggested by what callers pass.
 LAYOUT_WEIGHT = 2.0
 # The extra price of a role for a slot whose name does not suggest it. Other roles need the name.
 RARITY = {
@@ -66,8 +69,10 @@ def _fits(default: object, role: Role, named: frozenset[Role]) -> bool:
         return True
     if not isinstance(default, Real):
         return role in ARRAYS | {Role.B, Role.HISTORY}
+    if role is Role.RATE and role not in named:
+        return 0 < float(default) < 1
     if role in (Role.SAMPLES, Role.FEATURES):
-        return isinstance(default, Integral)
+        return isinstance(default, Integral) and (role in named or int(default) > 3)
     return role not in ARRAYS | {Role.HISTORY, Role.SIGMOID, Role.INDEX} or role in named & {Role.W}
 
 
@@ -91,13 +96,16 @@ def _form_price(bound: dict[Role, Slot], looping: bool) -> float | None:
     return 0.5 if has_X and weights and not forward else None
 
 
-def assignments(subject: Subject, looping: bool) -> list[tuple[float, Roles]]:
+def assignments(subject: Subject, looping: bool, pins: Pins) -> Choices:
     """A role for every slot, cheapest first."""
-    beam: list[tuple[float, Roles]] = [(0.0, ())]
+    beam: Choices = [(0.0, ())]
     for slot in subject.slots:
         prices = _prices(slot, looping, trains=looping or subject.named(TRAINER))
         if Role.X in prices and len(subject.slots) == 1:  # A sigmoid's argument, whatever its name.
             prices[Role.LOGIT] = 0.0
+        if not roles_of(slot.name):
+            _guide(prices, subject, slot, looping)
+        prices = {role: price for role, price in prices.items() if role in pins.get(slot, prices)}
         longer = (
             (total + price, (*roles, role))
             for total, roles in beam
@@ -113,6 +121,18 @@ def assignments(subject: Subject, looping: bool) -> list[tuple[float, Roles]]:
     return sorted(choices, key=itemgetter(0))
 
 
+def _guide(prices: dict[Role, float], subject: Subject, slot: Slot, looping: bool) -> None:
+    """Where a slot's name says nothing, go by how it is used and by what callers pass to it."""
+    barred = set() if subject.has_loops else {Role.STEPS}  # Set to 1, it would hide a factor.
+    if looping:
+        barred = set(RARITY) - COUNTS if subject.writes(f"range({slot})") else FORWARD
+    for role in barred:
+        prices.pop(role, None)
+    names = filter(str.isidentifier, subject.aliases(slot))
+    for role in prices.keys() & RARITY & {role for name in names for role in roles_of(name)}:
+        prices[role] -= PASSED
+
+
 def _may_share(role: Role, slot: Slot, other: Slot) -> bool:
     """Two slots share a role only by name, as an argument X and a helper's global X do."""
     if role is Role.KEEP:
@@ -122,7 +142,7 @@ def _may_share(role: Role, slot: Slot, other: Slot) -> bool:
 
 
 def bindings(
-    choices: list[tuple[float, Roles]],
+    choices: Choices,
     layouts: Callable[[bool | None], list[tuple[float, Layout]]],
     looping: bool,
 ) -> Iterator[tuple[float, Roles, Layout]]:

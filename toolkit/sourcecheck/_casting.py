@@ -158,8 +158,9 @@ class Cast:
             return False
         kinds = {doubt.kind} | ({"Newton step"} if doubt.kind == "gradient" else set())
         others = [r for r in self.readings if r.kind in kinds]
-        if not others:
-            return True
+        if not others:  # Unless it is a helper of what was found right.
+            helps = any(r.right and not r.inner and r.subject.calls(subject) for r in self.readings)
+            return not helps or subject.named(f"{COST}|{GRADIENT}")
         if subject.named(TRAINER) or any(r.subject.calls(subject) for r in others):
             return False
         takes_l2 = any(roles_of(slot.name) == {Role.L2} for slot in subject.slots)

@@ -2,8 +2,11 @@
 
 import sys
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from typing import Any
+
+import numpy as np
 
 # Calls into these do nothing.
 IGNORED = ("matplotlib", "pylab", "mpl_toolkits", "seaborn", "plotly", "IPython", "wandb")
@@ -14,6 +17,11 @@ WITHHELD = (
 )
 # These only speed up or display what is passed to them.
 TRANSPARENT = ("numba", "tqdm")
+# scipy.stats takes most of a second to import. These are a function in scipy.special, of ±z.
+LOGISTIC = {
+    **{"scipy.stats.logistic.cdf": ("expit", 1), "scipy.stats.logistic.logcdf": ("log_expit", 1)},
+    **{"scipy.stats.logistic.sf": ("expit", -1), "scipy.stats.logistic.logsf": ("log_expit", -1)},
+}
 
 
 class Absent(BaseException):
@@ -36,6 +44,8 @@ def resolve(name: str) -> Any:
         return Nothing()
     if _within(name, TRANSPARENT):
         return range if name.endswith("range") else _transparent
+    if name in LOGISTIC:
+        return partial(_logistic, name)
     if _within(name, WITHHELD):
         raise Absent(f"it calls {name}, which the check does not run")
     module, _, attribute = name.rpartition(".")
@@ -46,6 +56,11 @@ def resolve(name: str) -> Any:
             raise Absent(f"it needs the module {name}, which is not installed") from None
     parent = resolve(module)
     return getattr(parent, attribute)
+
+
+def _logistic(name: str, x: Any, loc: Any = 0, scale: Any = 1) -> Any:
+    function, sign = LOGISTIC[name]
+    return resolve(f"scipy.special.{function}")(sign * (np.asarray(x) - loc) / scale)
 
 
 def _transparent(first: Any = None, *_: Any, **__: Any) -> Any:
@@ -80,7 +95,9 @@ class Lazy:
         if attribute.startswith("__"):
             raise AttributeError(attribute)
         name = f"{self.name_}.{attribute}"
-        if _within(name, IGNORED + TRANSPARENT + WITHHELD) or self.name_ in ("scipy", "sklearn"):
+        on_the_way = any(_within(quick, (name,)) for quick in LOGISTIC)
+        stands_in = on_the_way or _within(name, IGNORED + TRANSPARENT + WITHHELD)
+        if stands_in or self.name_ in ("scipy", "sklearn"):
             self.__dict__[attribute] = Lazy(name)
         else:
             self.__dict__[attribute] = getattr(resolve(self.name_), attribute)

@@ -13,6 +13,7 @@ from . import _audits as audits
 from ._accidents import withdraw_accidents
 from ._agreement import disagreements
 from ._casting import Cast
+from ._consistency import reconcile
 from ._conventions import Convention, Penalty
 from ._expect import unexpected
 from ._findings import Finding
@@ -36,8 +37,6 @@ def judge(
     with _quietly(), audits.empty_holds(0.0, subjects):
         words = set().union(*program.mentions)
         surveys = [Survey(subject, words) for subject in subjects]
-        for found in surveys:
-            found.reconsider([r for other in surveys if other is not found for r in other.readings])
         cast = _cast(surveys, program, chosen)
         return summarise(_findings(cast, surveys, expect), cast, subjects, program)
 
@@ -61,7 +60,7 @@ def _quietly() -> Iterator[None]:
 
 
 def _cast(surveys: list[Survey], program: Program, chosen: Chosen) -> Cast:
-    items: list[Reading | Doubt] = [*withdraw_accidents(surveys)]
+    items: list[Reading | Doubt] = [*reconcile(surveys), *withdraw_accidents(surveys)]
     known = [reading for found in surveys for reading in found.readings]
     items += known
     for found in surveys:

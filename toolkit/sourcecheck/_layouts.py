@@ -17,9 +17,10 @@ SHAPES = {"flat": (-1,), "column": (-1, 1), "row": (1, -1), "scalar": ()}
 
 VECTORS = ["flat", "column", "row"]
 
-# (samples, the shape of w, the shape of y)
+# (samples, the shape of w, the shape of y). Courses teach those that cost less than USUAL.
+USUAL, ODD = 0.5, 1.2
 BATCHES = {
-    **dict.fromkeys(product(["rows", "columns"], VECTORS, VECTORS), 1.2),
+    **dict.fromkeys(product(["rows", "columns"], VECTORS, VECTORS), ODD),
     ("rows", "flat", "flat"): 0.0,
     ("rows", "column", "column"): 0.2,
     ("columns", "column", "row"): 0.3,
@@ -67,6 +68,10 @@ class Layout:
     labels: str = "0/1"
     container: str = "array"
     n: int = 2
+
+    @property
+    def shapes(self) -> tuple[str, str, str]:
+        return self.samples, self.w, self.y
 
     @property
     def per_sample(self) -> bool:
@@ -161,7 +166,7 @@ def narrow_layouts(
 ) -> list[tuple[float, Layout]]:
     """Layouts for code that is written for one sample, or for one of these numbers of features."""
     narrow = [(s, p) for s, p in NARROW.items() if widths or _width(s, 2) == 2]
-    usual = [(s, p + 0.5) for s, p in BATCHES.items() if p < 0.5]
+    usual = [(s, p + 0.5) for s, p in BATCHES.items() if p < USUAL]
     found = _layouts(tuple(narrow), containers, separate, (2,))
     return sorted(found + _layouts(tuple(usual), containers, separate, widths), key=lambda p: p[0])
 

@@ -23,19 +23,8 @@ MODULE = "__submission__"
 
 # A constant may be built by calls into these modules, or into these builtins.
 PURE = {"numpy", "math", "random", "collections", "typing", "logging", "functools", "decimal"}
-PURE_BUILTINS = {
-    "float",
-    "int",
-    "len",
-    "list",
-    "tuple",
-    "dict",
-    "range",
-    "abs",
-    "pow",
-    "max",
-    "min",
-}
+PURE_BUILTINS = {"float", "int", "len", "list", "tuple", "dict", "range", "abs", "pow"}
+PURE_BUILTINS |= {"max", "min"}
 READERS = ("load", "loadtxt", "genfromtxt", "memmap", "fromregex")
 
 Scope = dict[str, Any]

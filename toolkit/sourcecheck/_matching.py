@@ -98,7 +98,8 @@ class Matcher:
     def readings(self) -> list[Reading]:
         probe = self.probe
         if not probe.has_labels:
-            return list(self.probabilities())[:1]
+            # So small a number as the rate would pass for a label of 0, and a residual for A.
+            return [] if probe.has(Role.RATE) else list(self.probabilities())[:1]
         found = [r for dw, db in dw_views(self.first, probe) if (r := self.gradient(dw, db))]
         m = SIZES[0]
         for view in scalar_views(self.first, (1,) if probe.loop else (1, m, m * m)):

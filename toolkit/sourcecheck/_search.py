@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from ._bindings import LABELLED, Roles, assignments, bindings
+from ._bindings import LABELLED, Choices, Pins, Roles, assignments, bindings
 from ._cases import SIZES, gentle
 from ._imports import Absent
 from ._layouts import Layout, batch_layouts, narrow_layouts
@@ -35,8 +35,6 @@ MATRIX_WORDS = {"mat", "matrix", "asmatrix", "A1", "getA"}
 PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "mul"}
 PRODUCT_WORDS = {"@", "dot", "matmul", "T", "transpose", "einsum"}
 
-Choices = list[tuple[float, Roles]]
-
 
 class Survey:
     """All that is learnt about one function. `words` are the names in the rest of the program."""
@@ -47,7 +45,7 @@ class Survey:
         self.ran: dict[Probe, Leaves] = {}  # The likeliest calls that worked,
         self.failed: list[tuple[Probe, BaseException]] = []  # and those that did not.
         self.obstacle: BaseException | None = None  # What got in the way, through no fault.
-        self.choices = [] if subject.is_script else _choices(subject, looping=False)
+        self.choices = [] if subject.is_script else _choices(subject, {}, looping=False)
 
         attributes = subject.words - {function.__name__ for function in subject.reach}
         containers = {"array", "list"}
@@ -67,13 +65,43 @@ class Survey:
                     self._settle(readings)
 
     def called_like(self, other: Reading) -> Probe | None:
-        """The call in which inputs mean what those of the same name mean to another function."""
-        hints = {slot.name: {role} for slot, role in other.probe.bound.items()}
-        allowed = [hints.get(s.name, {Role.KEEP, *roles_of(s.name)}) for s in self.subject.slots]
-        for _, roles in self.choices if other.probe.has_labels else ():
-            if all(role in options for role, options in zip(roles, allowed, strict=True)):
-                return Probe(self.subject, roles, other.probe.layout)
-        return None
+        """The call in which inputs mean what they mean to another function, or what they say."""
+        if not self.choices or not other.probe.has_labels:
+            return None
+        named = {slot: {Role.KEEP, *roles_of(slot.name)} for slot in self.subject.slots}
+        choices = _choices(self.subject, named | self.shared_with(other), looping=False)
+        return Probe(self.subject, choices[0][1], other.probe.layout) if choices else None
+
+    def shared_with(self, other: Reading) -> dict[Slot, set[Role]]:
+        """What another function makes of inputs that have the same name, or are passed the same."""
+        theirs, pins = other.probe.bound, {}
+        for slot in self.subject.slots:
+            aliases = self.subject.aliases(slot)
+            namesakes = {role for s, role in theirs.items() if s.name == slot.name}
+            pins[slot] = namesakes or {
+                role for s, role in theirs.items() if aliases & other.subject.aliases(s)
+            }
+        return {slot: roles for slot, roles in pins.items() if roles}
+
+    def read(self, probe: Probe) -> list[Reading]:
+        """The readings of one more way of calling."""
+        outputs = self.call(probe, keep=False)
+        return Matcher(probe, outputs).readings() if outputs else []
+
+    def adopt(self, readings: list[Reading]) -> None:
+        """Take these readings in place of those that the search found."""
+        self.call(readings[0].probe)
+        self._settle(readings)
+
+    def vary(self, pins: Pins, layouts: Sequence[Layout]) -> Iterator[list[Reading]]:
+        """The readings of the likeliest calls that respect some pins, in a few layouts."""
+
+        def fitting(separate: bool | None) -> list[tuple[float, Layout]]:
+            return [(0, x) for x in layouts if separate in (None, x.intercept == "separate")]
+
+        calls = bindings(_choices(self.subject, pins, looping=False), fitting, False)
+        probes = (Probe(self.subject, roles, layout) for _, roles, layout in calls)
+        return filter(None, map(self.read, islice(probes, UNLIKELY)))
 
     def call(self, probe: Probe, *, keep: bool = True) -> Leaves | None:
         """Try one way of calling."""
@@ -108,7 +136,7 @@ class Survey:
     def _whole_or_loop(self) -> list[Reading]:
         """The readings of the whole function; or if it trains, those of its loop."""
         subject, whole = self.subject, self.choices
-        looped = _choices(subject, looping=True) if subject.loops else []
+        looped = _choices(subject, {}, looping=True) if subject.loops else []
         counts_steps = any(Role.STEPS in roles_of(slot.name) for slot in subject.slots)
         trains = looped and (not whole or counts_steps or looped[0][0] < whole[0][0] - 0.5)
         trains = trains or (looped and self._updates_in_a_loop(looped))
@@ -127,8 +155,7 @@ class Survey:
         )
         for _, roles, layout in islice(calls, GLANCE):
             probe = Probe(self.subject, roles, layout, self.subject.loops[0])
-            outputs = self.call(probe, keep=False)
-            if outputs and any(r.is_step for r in Matcher(probe, outputs).readings()):
+            if any(r.is_step for r in self.read(probe)):
                 return True
         return False
 
@@ -142,9 +169,7 @@ class Survey:
         if not readings and budget > UNLIKELY:  # The names may all mislead: try more, less closely.
             commonest = bindings(choices, lambda separate: layouts(separate)[:4], looping)
             readings = self._best(islice(commonest, LIKELY), loop, [])
-        convincing = readings and all(
-            r.exact and r.mistake and not _is_induced(r) for r in readings
-        )
+        convincing = readings and all(r.exact and r.mistake and not is_induced(r) for r in readings)
         if (readings or budget > UNLIKELY) and not convincing:  # Every layout has its turn.
             readings = self._sweep(
                 readings[0].probe.roles if readings else choices[0][1], loop, readings
@@ -191,7 +216,7 @@ class Survey:
             outputs = self.call(probe, keep=natural and count < MAX_KEPT)
             readings = Matcher(probe, outputs).readings() if outputs else []
             self._seconds += min(time.process_time() - start, SECONDS_A_CALL)
-            if outputs and _rank(readings) > _rank(kept):
+            if outputs and rank(readings) > rank(kept):
                 kept, limit = readings, min(limit, price + MARGIN)
                 self.ran[probe] = outputs
                 if _is_settled(kept, outputs):
@@ -199,8 +224,8 @@ class Survey:
         return kept
 
 
-def _choices(subject: Subject, *, looping: bool) -> Choices:
-    choices = assignments(subject, looping=looping)
+def _choices(subject: Subject, pins: Pins, *, looping: bool) -> Choices:
+    choices = assignments(subject, looping, pins)
     arguments = [roles_of(slot.name) for slot in subject.slots if slot.place == "argument"]
     if {Role.Y} in arguments or subject.named(f"{COST}|{GRADIENT}"):
         return [(price, roles) for price, roles in choices if LABELLED.intersection(roles)]
@@ -216,16 +241,16 @@ def _budget(subject: Subject, loop: Loop | None) -> int:
     return ANONYMOUS if unnamed > 2 and not loop else LIKELY
 
 
-def _is_induced(reading: Reading) -> bool:
+def is_induced(reading: Reading) -> bool:
     return reading.mistake is not None and reading.mistake.fault in INDUCED
 
 
-def _rank(readings: list[Reading]) -> tuple[int, ...]:
+def rank(readings: list[Reading]) -> tuple[int, ...]:
     """How good a light some readings show a function in."""
     return (
         len({r.kind for r in readings if r.right} - {"bias gradient"}),
         bool(readings) and all(r.exact for r in readings),
-        bool(readings) and not any(map(_is_induced, readings)),
+        bool(readings) and not any(map(is_induced, readings)),
         len({r.kind for r in readings}),
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from types import CodeType, FunctionType
 from typing import Any, Literal
 
@@ -81,6 +82,30 @@ class Subject:
         return _outer_loops(self.function.__code__)
 
     @cached_property
+    def passed(self) -> dict[Slot, set[str]]:
+        """For each argument, the expressions that the program's own calls pass to it."""
+        passed: dict[Slot, set[str]] = {s: set() for s in self.slots if s.place == "argument"}
+        for call in (n for file in self.files for n in _nodes(file) if isinstance(n, ast.Call)):
+            if getattr(call.func, "id", getattr(call.func, "attr", None)) == self.short_name:
+                plain = takewhile(lambda node: not isinstance(node, ast.Starred), call.args)
+                keywords = [(Slot(k.arg or "", "argument"), k.value) for k in call.keywords]
+                for slot, value in [*zip(passed, plain, strict=False), *keywords]:
+                    if slot in passed and not isinstance(value, ast.Constant):
+                        passed[slot].add(ast.unparse(value))
+        return passed
+
+    def aliases(self, slot: Slot) -> set[str]:
+        """What an input is called, here and by callers."""
+        return {slot.name, *self.passed.get(slot, ())}
+
+    def writes(self, expression: str) -> bool:
+        """Whether the function's own code holds a call or an attribute, such as `y.T`."""
+        code = self.function.__code__
+        lines = {line for *_, line in code.co_lines()}
+        nodes = (n for n in _nodes(code.co_filename) if isinstance(n, ast.Attribute | ast.Call))
+        return any(n.lineno in lines and ast.unparse(n) == expression for n in nodes)
+
+    @cached_property
     def has_loops(self) -> bool:
         """Whether there is a loop in it, or in anything that it calls."""
         return any(_outer_loops(function.__code__) for function in self.reach)
@@ -95,16 +120,20 @@ def place(code: CodeType, line: int) -> str:
 def _outer_loops(code: CodeType) -> list[Loop]:
     lines = {line for *_, line in code.co_lines()}
     loops: list[Loop] = []
-    for node in _loops_in("".join(linecache.getlines(code.co_filename))):
+    nodes = (n for n in _nodes(code.co_filename) if isinstance(n, ast.For | ast.While))
+    for node in sorted(nodes, key=lambda node: node.lineno):
         if node.body[0].lineno in lines and not any(node.lineno in loop.body for loop in loops):
             body = range(node.body[0].lineno, (node.end_lineno or 0) + 1)
             loops.append(Loop(code, body, getattr(getattr(node, "target", None), "id", None)))
     return loops
 
 
-@lru_cache(maxsize=64)
-def _loops_in(source: str) -> list[ast.For | ast.While]:
+def _nodes(filename: str) -> list[ast.AST]:
+    return _walk("".join(linecache.getlines(filename)))
+
+
+@lru_cache(maxsize=512)
+def _walk(source: str) -> list[ast.AST]:
     with suppress(SyntaxError):
-        loops = [n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.For | ast.While)]
-        return sorted(loops, key=lambda node: node.lineno)
+        return list(ast.walk(ast.parse(source)))
     return []

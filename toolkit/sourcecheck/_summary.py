@@ -6,7 +6,7 @@ from dataclasses import replace
 from ._casting import Cast
 from ._findings import Finding
 from ._loader import Program
-from ._names import COST, GRADIENT, Role, suggests
+from ._names import COST, GRADIENT, Role, roles_of, suggests
 from ._reading import Reading
 from ._report import Report, Verdict
 from ._subjects import Subject
@@ -100,10 +100,13 @@ def _convention(readings: list[Reading]) -> str:
     """What a function computes, and how it is called."""
     reading = max(readings, key=lambda r: (r.right, r.is_step))
     probe, layout = reading.probe, reading.probe.layout
+    # Any number will do for a rate or a count of steps, so a guess is told only if it showed.
+    unproven = {Role.SAMPLES, Role.FEATURES} if reading.inner else set()
+    unproven |= set() if any(r.convention.penalty for r in readings) else {Role.L2}
     inputs = [
         str(slot) if slot.name == SYMBOLS[role] else f"{slot}={SYMBOLS[role]}"
         for slot, role in probe.bound.items()
-        if role in SYMBOLS
+        if role in SYMBOLS and (role in roles_of(slot.name) or role not in unproven)
     ]
     kinds = sorted({"update" if r.is_step and r.kind == "gradient" else r.kind for r in readings})
     parts = []

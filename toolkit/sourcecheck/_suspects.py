@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from . import _symptoms as symptoms
 from ._cases import RATE, gentle
 from ._conventions import Convention
 from ._failures import blame
@@ -17,7 +18,6 @@ from ._probe import RESULT, Probe
 from ._reading import Kind, Reading, View
 from ._search import Survey
 from ._subjects import Subject
-from ._symptoms import classify, goes_uphill, is_residual, is_whole, newton_direction
 from ._unlisted import BIAS, RESHAPED, SHAPE, UNKNOWN, UPHILL
 from ._values import Leaves, Path
 
@@ -138,41 +138,38 @@ class Suspect:
             self._convention(probe),
             matched=False,
         )
-        if (
-            kind == "gradient"
-            and probe.loop
-            and probe.is_plain
-            and (path := _reshaped(probe, outputs))
-        ):
-            return replace(reading, views=(View(path),), mistake=RESHAPED)
+        if kind == "gradient" and probe.loop and (path := _reshaped(probe, outputs)):
+            if probe.is_plain:
+                return replace(reading, views=(View(path),), mistake=RESHAPED)
+            return Doubt(subject, kind, "its update changes the weights' size", firm=self.sure)
         if kind == "gradient" and reading.views and _is_update(reading):
-            return self._update(
-                replace(
-                    reading, rate=RATE if probe.has(Role.RATE) else 1.0, convention=Convention()
-                )
-            )
+            rate = RATE if probe.has(Role.RATE) else 1.0
+            return self._update(replace(reading, rate=rate, convention=Convention()))
         if kind == "gradient" and not probe.has_features:
-            fine = any(is_residual(array, probe) for array in outputs.values())
+            fine = any(symptoms.is_residual(array, probe) for array in outputs.values())
             why = "it takes no features, and does not return the residuals"
             return Doubt(subject, kind, why) if named and not fine else None
         no_log = kind == "cost" and reading.views and not subject.uses_log
-        if no_log and (subject.named(LIKELIHOOD) or is_whole(reading)):
+        if no_log and (subject.named(LIKELIHOOD) or symptoms.is_whole(reading)):
             return None  # A product of probabilities, or a count of errors.
         confirmed = self.sure or (probe.is_plain and named)
         if reading.views:
             watched = probe.loop and not probe.has(Role.RATE)  # Perhaps at other weights.
             if confirmed and not watched and not self._is_elaborate(probe):
-                return replace(reading, mistake=classify(reading))
+                return _accusation(reading)
             return Doubt(
                 subject, kind, f"it matches no {kind} of logistic regression, right or wrong"
             )
         returned = [path for path in outputs if path[0] == RESULT]
-        if named and confirmed and returned and not probe.loop:
+        if confirmed and returned and not probe.loop:
             reading = replace(reading, views=(View(returned[0]),), mistake=SHAPE)
             dw_alone = any(r.kind == "gradient" and len(r.views) == 1 for r in self.known)
             if kind == "gradient" and dw_alone and outputs[returned[0]].size == 1:
-                return replace(reading, kind="bias gradient", mistake=BIAS)
-            return reading
+                reading = replace(reading, kind="bias gradient", mistake=BIAS)
+            if named:
+                return reading
+            if kind == "gradient" and not self.found.readings and symptoms.is_smooth(reading):
+                return Doubt(subject, reading.kind, f"it may be a {reading.kind} gone wrong")
         if (named and not self.found.readings) or (kind == "cost" and probe.loop):
             return Doubt(subject, kind, f"no {kind} was found in what it returns or keeps")
         return None
@@ -198,9 +195,9 @@ class Suspect:
             r.kind == "gradient" and (r.subject is self.subject or self.subject.calls(r.subject))
             for r in self.known
         )
-        direction = newton_direction(step)
+        direction = symptoms.newton_direction(step)
         if direction < 0 or (
-            has_gradient and all(r.right for r in self.known) and goes_uphill(step)
+            has_gradient and all(r.right for r in self.known) and symptoms.goes_uphill(step)
         ):
             return replace(step, mistake=UPHILL)
         if direction > 0:
@@ -213,12 +210,18 @@ class Suspect:
             why = "its update is not a step along its gradient"
             return Doubt(self.subject, "gradient", why, firm=not self.subject.named(OTHER))
         if simple and self.subject.uses_exp:
-            return replace(step, mistake=classify(step))
+            return _accusation(step)
         return Doubt(
             self.subject,
             "gradient",
             "its update follows no gradient of logistic regression, right or wrong",
         )
+
+
+def _accusation(reading: Reading) -> Reading | Doubt:
+    if reading.probe.has_features and symptoms.rescales_features(reading):
+        return Doubt(reading.subject, reading.kind, "it rescales the features; do that beforehand")
+    return replace(reading, mistake=symptoms.classify(reading))
 
 
 def _views(kind: Kind, probe: Probe, outputs: Leaves) -> tuple[View, ...]:

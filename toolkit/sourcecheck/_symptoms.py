@@ -9,6 +9,7 @@ from ..manual._validation import Array
 from ..manual.cross_entropy import sigmoid
 from ..testing.mistakes import CORRECT, Mistake
 from ._cases import Case, assorted, gentle, wide
+from ._conventions import Convention
 from ._probe import Probe
 from ._reading import Reading, close
 from ._unlisted import FORMULA, KNOWN, MISPLACED, UNKNOWN, UNPAIRED
@@ -41,6 +42,13 @@ def is_whole(reading: Reading) -> bool:
     return np.allclose(totals, np.round(totals), 0, 1e-6)
 
 
+def is_smooth(reading: Reading) -> bool:
+    """Whether the output follows a small change in the weights, as no count of errors does."""
+    case = wide(reading.probe.layout.n)[0]
+    outputs = _outputs(reading, (case, replace(case, w=1.001 * case.w)))
+    return outputs is not None and not close(outputs[0], outputs[1], 1e-9)
+
+
 def is_residual(array: Array, probe: Probe) -> bool:
     """Whether an output for the first gentle case is A − Y, or that over m."""
     case = gentle(probe.layout.n)[0]
@@ -67,6 +75,24 @@ def _is_garbled_cross_entropy(reading: Reading) -> bool:
 
     basis = np.array([pieces(case) for case in cases])
     return close(basis @ np.linalg.lstsq(basis, costs)[0], costs, 1e-4)
+
+
+def rescales_features(reading: Reading) -> bool:
+    """Whether it is right for features that are each shifted and stretched by some constants."""
+    n, sign, is_cost = reading.probe.layout.n, reading.convention.sign, reading.kind == "cost"
+    # For one sample with the label 0, the loss or the slope gives away the features that it saw.
+    weights = np.eye(n) / 100 if is_cost else np.zeros((1, n))
+    lone = [Case(w, 0.0, np.full((n, 1), x), np.zeros(1), 0.0) for x in (0.0, 1.0) for w in weights]
+    case = replace(wide(n)[1], b=0.0, l2=0.0)
+    got, whole = _outputs(reading, tuple(lone)), _outputs(reading, (case,))
+    if got is None or whole is None:
+        return False
+    seen = 100 * np.log(np.expm1(sign * got)) if is_cost else 2 * sign * got[:, :n]
+    zero, one = np.resize(seen, (2, n, 1))
+    X = zero + (one - zero) * case.X
+    mean = Convention(sign).expected(replace(case, X=X), reading.kind)[:n]
+    moved = bool((one > zero).all()) and not close(X, case.X, 1e-3)
+    return moved and any(np.allclose(whole[0, :n], k * mean, 1e-4) for k in (1, case.m))
 
 
 def _steps(reading: Reading) -> list[tuple[Case, Array, Array]]:

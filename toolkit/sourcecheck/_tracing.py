@@ -1,9 +1,11 @@
 """Watch a learner's code run: stop what does not end, and run one pass of a training loop."""
 
+import dis
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 from types import CodeType, FrameType
 from typing import Any, Self
 
@@ -44,6 +46,12 @@ class Loop:
     counter: str | None
 
 
+@lru_cache(maxsize=256)
+def _spins(code: CodeType) -> bool:
+    """Whether code has a jump to itself, as `while True: pass` does, which starts no new line."""
+    return any("JUMP" in op.opname and op.argval == op.offset for op in dis.get_instructions(code))
+
+
 @dataclass
 class Tracer:
     """Counts the lines and calls that run in `files`, up to a limit.
@@ -74,6 +82,7 @@ class Tracer:
         if frame.f_code.co_filename not in self.files:
             return None
         self.calls[frame.f_code] += 1
+        frame.f_trace_opcodes = _spins(frame.f_code)
         return self._on_loop_line if self.loop and frame.f_code is self.loop.code else self._on_line
 
     def _on_line(self, frame: FrameType, event: str, arg: Any) -> Any:

@@ -1,0 +1,116 @@
+"""The search shows each function in its best light. Here the rest of the file has its say.
+
+A pass must rest on a way of calling that the file bears out, and an accusation must outlast the
+innocent readings that are as likely.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ._bindings import ARRAYS
+from ._cases import wide
+from ._layouts import BATCHES, INTERCEPTS, ODD, USUAL
+from ._names import Role, roles_of
+from ._reading import Reading
+from ._search import Survey, is_induced, rank
+from ._suspects import Doubt
+
+
+def reconcile(surveys: list[Survey]) -> Iterator[Doubt]:
+    """Amend the surveys' readings, and doubt those that the file does not settle."""
+    for step in (_acquit, Survey.reconsider, _follow, _prefer_usual_shapes, _unsigned):
+        for found in surveys:
+            others = [r for other in surveys if other is not found for r in other.readings]
+            if why := step(found, [r for r in others if r.probe.has_labels]):
+                yield Doubt(found.subject, found.readings[0].kind, why, firm=True)
+
+
+def _whole(found: Survey) -> Reading | None:
+    """The reading of a cost or a gradient that was called as a whole, if there is one."""
+    return next((r for r in found.readings if r.probe.has_labels and not r.probe.loop), None)
+
+
+def _acquit(found: Survey, _: Sequence[Reading]) -> None:
+    """Before a mistake stands, try other meanings for the numbers whose names say nothing."""
+    if (own := _whole(found)) is None or all(r.right for r in found.readings):
+        return
+    roles = dict(zip(found.subject.slots, own.probe.roles, strict=True))
+    pins = {slot: {role} for slot, role in roles.items() if role in ARRAYS or roles_of(slot.name)}
+    if len(pins) < len(roles):
+        layout = own.probe.layout
+        layouts = [layout, *(replace(layout, intercept=i) for i in ("separate", *INTERCEPTS))]
+        best = max(found.vary(pins, list(dict.fromkeys(layouts))), key=rank, default=[])
+        if rank(best) > rank(found.readings):
+            found.adopt(best)
+
+
+def _follow(found: Survey, others: Sequence[Reading]) -> None:
+    """Where it does as well, give shared arrays the meaning that they have in a right function."""
+    for other in others:
+        if (own := _whole(found)) is None or not other.right:
+            continue
+        pins = {slot: roles for slot, roles in found.shared_with(other).items() if roles & ARRAYS}
+        guessed = {s: role for s, role in own.probe.bound.items() if role not in roles_of(s.name)}
+        if any(role not in pins.get(slot, {role}) for slot, role in guessed.items()):
+            layouts = [other.probe.layout, own.probe.layout]
+            best = max(found.vary(pins, layouts), key=rank, default=[])
+            if rank(best) >= rank(found.readings):
+                found.adopt(best)
+
+
+def _prefer_usual_shapes(found: Survey, _: Sequence[Reading]) -> str | None:
+    """A mistake can vanish under shapes that the code was never meant for."""
+    own = _whole(found)
+    if own is None or not all(r.right for r in found.readings):
+        return None
+    layout, price = own.probe.layout, BATCHES.get(own.probe.layout.shapes, 0.0)
+    labels = [slot for slot, role in own.probe.bound.items() if role is Role.Y]
+    idle = layout.y == "flat" and any(found.subject.writes(f"{slot}.T") for slot in labels)
+    usual = [
+        {"w": w, "y": y}
+        for (samples, w, y), other in BATCHES.items()
+        if samples == layout.samples and (y != "flat" and other < ODD if idle else other < USUAL)
+    ]
+    if (price < USUAL and not idle) or any(
+        all(r.holds(**shapes) for r in found.readings) for shapes in usual
+    ):
+        return None
+    for shapes in usual:
+        readings = found.read(own.probe.relaid(**shapes))
+        plainly_wrong = any(r.mistake and not is_induced(r) for r in readings)
+        if plainly_wrong and price == ODD:
+            found.adopt(readings)
+            return None
+        outcomes = [r.relaid(**shapes).outcome(wide(layout.n)[0]) for r in found.readings]
+        runs = all(isinstance(outcome, np.ndarray) for outcome in outcomes)
+        if runs and (plainly_wrong or idle or price == ODD):
+            return (
+                f"it is right for {layout.w} w and {layout.y} y, but seems meant for "
+                f"{shapes['w']} w and {shapes['y']} y, where it is wrong"
+            )
+    return None
+
+
+def _unsigned(found: Survey, others: Sequence[Reading]) -> str | None:
+    """Swapping labels and probabilities only negates a gradient, so numbers cannot tell them."""
+    own, subject = _whole(found), found.subject
+    costs = [r for r in others if r.kind == "cost" and r.right]
+    if own is None or not costs or any(r.kind == "cost" or r.mistake for r in found.readings):
+        return None
+    pair = {s: role for s, role in own.probe.bound.items() if role in (Role.Y, Role.PROBABILITY)}
+    known = [found.shared_with(other) for other in others]
+    if len(set(pair.values())) < 2 or any(
+        any(role in roles_of(name) for name in subject.aliases(slot))
+        or any(role in pins.get(slot, ()) for pins in known)
+        for slot, role in pair.items()
+    ):
+        return None
+    if own.convention.sign != costs[0].convention.sign:
+        swap = {Role.Y: Role.PROBABILITY, Role.PROBABILITY: Role.Y}
+        roles = tuple(swap.get(role, role) for role in own.probe.roles)
+        found.adopt(found.read(replace(own.probe, roles=roles)) or found.readings)
+    if any(r.is_step and r.subject.calls(subject) for r in others):
+        return None  # The update shows the sign.
+    return f"its sign depends on which of {' and '.join(map(str, pair))} holds the labels"
