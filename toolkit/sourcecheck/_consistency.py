@@ -68,6 +68,7 @@ def _prefer_usual_shapes(found: Survey, _: Sequence[Reading]) -> str | None:
     layout, price = own.probe.layout, BATCHES.get(own.probe.layout.shapes, 0.0)
     labels = [slot for slot, role in own.probe.bound.items() if role is Role.Y]
     idle = layout.y == "flat" and any(found.subject.writes(f"{slot}.T") for slot in labels)
+    idle &= not found.subject.words & {"flatten", "ravel"}  # Then it does mean them to be flat.
     usual = [
         {"w": w, "y": y}
         for (samples, w, y), other in BATCHES.items()

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from . import _symptoms as symptoms
-from ._cases import RATE, gentle
+from ._cases import RATE, SIZES, gentle
 from ._conventions import Convention
 from ._failures import blame
 from ._matching import dw_views, scalar_views
@@ -168,7 +168,8 @@ class Suspect:
                 reading = replace(reading, kind="bias gradient", mistake=BIAS)
             if named:
                 return reading
-            if kind == "gradient" and not self.found.readings and symptoms.is_smooth(reading):
+            understood = self.found.readings or outputs[returned[0]].size == SIZES[0]  # Residuals.
+            if kind == "gradient" and not understood and symptoms.is_smooth(reading):
                 return Doubt(subject, reading.kind, f"it may be a {reading.kind} gone wrong")
         if (named and not self.found.readings) or (kind == "cost" and probe.loop):
             return Doubt(subject, kind, f"no {kind} was found in what it returns or keeps")
