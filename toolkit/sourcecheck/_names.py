@@ -51,6 +51,8 @@ class Role(Enum):
     PAIRS = r"(train(ing)?_?)?(data|set|dataset|pairs|points|examples|samples|batch)"
     KEEP = r"eps.*|seed|random_state|threshold|momentum|beta_?[12]|h|delta|.*_weights?"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and slows the search.
+
 
 COST = (
     r".*(cost|loss|entrop|likel|objective|risk|criterion|perdida|pérdida|perte|perda|custo|cout|coût"

@@ -21,6 +21,9 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Array]]:
     """Each array or number within `value`, copied as flat float64, by its path."""
     if isinstance(value, np.ndarray) and value.size > MAX_ITEMS**2:
         return
+    if type(value) is float or (type(value) is np.ndarray and value.dtype == float):
+        yield path, np.array(value).ravel()
+        return
     if (array := _numbers(value)) is not None:
         yield path, array.ravel()
         if not isinstance(value, tuple):
@@ -31,8 +34,6 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Array]]:
 
 
 def _numbers(value: Any) -> Array | None:
-    if type(value) is float or (type(value) is np.ndarray and value.dtype == float):
-        return np.array(value)
     if isinstance(value, list | tuple):
         if not 0 < len(value) <= MAX_ITEMS**2 or (
             isinstance(value, tuple) and (len(value) == 1 or not all(map(_is_scalar, value)))
