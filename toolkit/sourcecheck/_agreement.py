@@ -39,12 +39,16 @@ def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
             g for g in gradients if g.inner and (g.subject is subject or g.subject.calls(subject))
         ]
         partners = _partners(gradient, costs)
-        pairs = [Pair(cost, form, uses, outer) for cost in partners for form in [gradient, *uses]]
+        pairs = [
+            Pair(cost, form, gradient, uses, outer)
+            for cost in partners
+            for form in [gradient, *uses]
+        ]
         yield from _unless_one_fits(gradient, pairs)
         yield from _separate_bias(gradient, outer)
     for cost in (cost for cost in costs if cost.convention.penalty and not cost.inner):
         partners = [gradient for gradient in gradients if gradient.takes_l2]
-        yield from _unless_one_fits(cost, [Pair(cost, g, partners, outer) for g in partners])
+        yield from _unless_one_fits(cost, [Pair(cost, g, g, partners, outer) for g in partners])
 
 
 def _partners(gradient: Reading, costs: list[Reading]) -> list[Reading]:
@@ -81,6 +85,7 @@ class Pair:
 
     cost: Reading
     gradient: Reading
+    source: Reading  # The gradient itself, where that is seen through an update.
     uses: Sequence[Reading]  # The updates that use the gradient.
     everything: Sequence[Reading]  # All of the program's.
 
@@ -135,8 +140,11 @@ class Pair:
         cost, gradient = self.cost, self.gradient
         ours, theirs = cost.convention.penalty, gradient.convention.penalty
         alike = bool(ours) == bool(theirs) and ours.intercept == theirs.intercept
-        if ours.agrees(theirs) or (alike and not self._batched):
+        if ours.agrees(theirs):
             return None
+        if alike and not self._batched:  # One sample's share of a penalty is a matter of taste.
+            passed_on = gradient is not self.source and self.source.convention.penalty
+            return replace(self, gradient=self.source)._penalty() if passed_on else None
         in_cost = replace(cost.convention, penalty=theirs)
         if not ours:
             # A cost that is only watched may leave out a penalty that it is never told of.

@@ -12,7 +12,7 @@ import numpy as np
 from ._bindings import ARRAYS
 from ._cases import wide
 from ._layouts import BATCHES, INTERCEPTS, ODD, USUAL
-from ._names import Role, roles_of
+from ._names import GRADIENT, Role, roles_of
 from ._reading import Reading
 from ._search import Survey, is_induced, rank
 from ._suspects import Doubt
@@ -20,7 +20,7 @@ from ._suspects import Doubt
 
 def reconcile(surveys: list[Survey]) -> Iterator[Doubt]:
     """Amend the surveys' readings, and doubt those that the file does not settle."""
-    for step in (_acquit, Survey.reconsider, _follow, _prefer_usual_shapes, _unsigned):
+    for step in (_acquit, Survey.reconsider, _follow, _prefer_usual_shapes, _stray, _unsigned):
         for found in surveys:
             others = [r for other in surveys if other is not found for r in other.readings]
             if why := step(found, [r for r in others if r.probe.has_labels]):
@@ -92,6 +92,17 @@ def _prefer_usual_shapes(found: Survey, _: Sequence[Reading]) -> str | None:
                 f"{shapes['w']} w and {shapes['y']} y, where it is wrong"
             )
     return None
+
+
+def _stray(found: Survey, others: Sequence[Reading]) -> None:
+    """Any difference of two inputs looks like db. It is not, where no gradient wants one."""
+    subject, gradients = found.subject, [r for r in others if r.kind == "gradient"]
+    wanted = any(
+        r.subject.calls(subject) or (len(r.views) == 1 and r.probe.has(Role.B)) for r in gradients
+    )
+    only_db = {r.kind for r in found.readings} == {"bias gradient"}
+    if only_db and gradients and not wanted and not subject.named(GRADIENT):
+        found.readings, found.ran = [], {}
 
 
 def _unsigned(found: Survey, others: Sequence[Reading]) -> str | None:
