@@ -20,20 +20,20 @@ from ._validation import Array
 T = TypeVar("T")
 Terms = tuple[Any, ...]
 
-MAX_ENTRIES = 450_000  # 3.6 MB.
-MAX_SAMPLES = 32_768  # The per-sample arrays must stay in cache too.
+MAX_ENTRIES = 1_000_000  # 8 MB.
+MAX_SAMPLES = 65_536  # The per-sample arrays must stay in cache too.
 MIN_SAMPLES = 512  # Shorter rows would be slow to read, however many features there are.
 LANES = 32  # Runs of blocks that one thread sums, so at most this many results are held at once.
 MAX_SQUARE = 512  # With more features, that many n × n results would take too much memory.
 
 
-def _block_size(n: int, m: int) -> int:
+def _block_size(n: int) -> int:
     return min(max(MAX_ENTRIES // (n + 1), MIN_SAMPLES), MAX_SAMPLES)
 
 
 def _columns(n: int, m: int) -> list[slice]:
     """An even number of equal blocks, so that two threads finish together."""
-    count = -(-m // _block_size(n, m))
+    count = -(-m // _block_size(n))
     count += count % 2 if count > 1 else 0
     return [slice(m * k // count, m * (k + 1) // count) for k in range(count)]
 
@@ -56,7 +56,7 @@ def sum_blocks(
     `square` says that they hold an n × n matrix. A large one is left to BLAS's own threads.
     """
     n, m = X.shape
-    if m <= MIN_SAMPLES or m <= _block_size(n, m):
+    if m <= MIN_SAMPLES or m <= _block_size(n):
         return _on_block(work, X, slice(None))
 
     def total(lane: Sequence[slice]) -> Terms:

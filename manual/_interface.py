@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _validation as valid
 from . import chain_rule
 from ._blocks import map_blocks, sum_blocks
-from ._threads import unlocked
+from ._kernels import pooled_log1p, quick
 from ._validation import Array, Gradient
 
 
@@ -23,7 +23,7 @@ def logits(w: ArrayLike, b: float, X: ArrayLike) -> Array:
 
 
 def _checked_logits(w: Array, b: float, X: Array) -> Array:
-    Z = chain_rule.logits(w, b, X)
+    Z = chain_rule.logits(w, b, quick(X))
     valid.check_logits(Z, w, X)
     return Z
 
@@ -35,18 +35,19 @@ class Loss:
     The methods take X as (n, m), Y as (m,) or (1, m), w as (n,) or (n, 1), and a scalar b.
     """
 
-    loss_and_slope: Callable[[Array, Array], tuple[Array, Array]]
+    loss_and_slope: Callable[..., tuple[Array, Array]]
     curvature: Callable[[Array, Array], Array]
     max_curvature: float  # The c in L = c·‖[X; 1]‖₂²/m + l2.
     binary: bool  # Whether Y holds labels, 0 or 1, or any real numbers.
+    takes_log1p: bool = False  # Whether the loss adds a log1p, which a third argument replaces.
 
     def cost(self, w: ArrayLike, b: float, X: ArrayLike, Y: ArrayLike, *, l2: float = 0.0) -> float:
         """J, the mean loss plus l2/2 · ‖w‖²."""
         w, b, X, Y, l2 = valid.arguments(w, b, X, Y, l2)
 
         def share(block: Array, columns: slice) -> tuple[float]:
-            loss, _ = self.loss_and_slope(*self._forward(w, b, block, Y[columns]))
-            return (loss.sum() / len(Y),)
+            total, _ = self.total_and_slope(*self._forward(w, b, block, Y[columns]))
+            return (total / len(Y),)
 
         (J,) = sum_blocks(share, X)
         return float(J + chain_rule.penalty(w, l2)[0])
@@ -64,8 +65,8 @@ class Loss:
         flat, b, X, Y, l2 = valid.arguments(w, b, X, Y, l2)
 
         def share(block: Array, columns: slice) -> tuple[float, Array, float]:
-            loss, dZ = self.loss_and_slope(*self._forward(flat, b, block, Y[columns]))
-            return loss.sum() / len(Y), *chain_rule.gradient(dZ, unlocked(block), len(Y))
+            total, dZ = self.total_and_slope(*self._forward(flat, b, block, Y[columns]))
+            return total / len(Y), *chain_rule.gradient(dZ, quick(block), len(Y))
 
         J, dw, db = sum_blocks(share, X)
         if l2:
@@ -102,6 +103,11 @@ class Loss:
         Hv: Array = sum_blocks(share, X)[0]
         Hv[:-1] += l2 * v[:-1]
         return Hv
+
+    def total_and_slope(self, Z: Array, Y: Array) -> tuple[Any, Array]:
+        """The sum of the losses along the first axis, and each sample's slope."""
+        loss, dZ = self.loss_and_slope(Z, Y, *[pooled_log1p] * self.takes_log1p)
+        return loss.sum(axis=0), dZ
 
     def _forward(self, w: Array, b: float, X: Array, Y: NDArray[Any]) -> tuple[Array, Array]:
         """One block's Z and Y, checked and in float64."""

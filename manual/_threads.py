@@ -1,6 +1,7 @@
 """Share work between the cores, and keep BLAS's own threads out of the way meanwhile."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ._validation import Array
-
 T = TypeVar("T")
 
-THREADS = min(os.cpu_count() or 1, 8)  # More would mostly wait for the interpreter's lock.
+_USABLE = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+THREADS = min(_USABLE, 8)  # More would mostly wait for the interpreter's lock.
 
 
 def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
@@ -34,20 +34,6 @@ def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
             if not helper.cancel():
                 helper.result()
     return [results[k] for k in range(len(items))]
-
-
-class _Unlocked(np.ndarray[Any, Any]):
-    def __matmul__(self, other: Any) -> Any:
-        return np.asarray(self).dot(other)
-
-
-def unlocked(X: Array) -> Array:
-    """X, such that `X @ v` lets other threads run.
-
-    NumPy's `@` keeps the interpreter's lock if its result is short. `dot` never does, but would
-    copy a block that is not contiguous.
-    """
-    return X.view(_Unlocked) if X.size > 10_000 and X.flags.forc else X
 
 
 class _Cores:

@@ -33,7 +33,7 @@ EDITS = {
     "Hv loses the penalty": (Loss.hessian_vector_product, "l2 * v", "0 * v"),
     "A(1 - A)": (cross_entropy.curvature, "e / (1.0 + e) ** 2", "sigmoid(Z) * (1 - sigmoid(Z))"),
     "A - Y": (cross_entropy.loss_and_slope, "s * odds / (1.0 + odds)", "sigmoid(Z) - Y"),
-    "log(1 + e)": (cross_entropy.loss_and_slope, "log1p(odds)", "log(1 + odds)"),
+    "log(1 + e)": (cross_entropy.loss_and_slope, "log1p(odds)", "np.log(1 + odds)"),
     "saturates early": (cross_entropy.loss_and_slope, "t, SATURATED", "t, 20.0"),
     "sigmoid from tanh": (cross_entropy.sigmoid, "odds / (1.0 + odds)", "(1 + np.tanh(Z / 2)) / 2"),
     "MSE loses its 2": (mse.loss_and_slope, "2.0 * s * p", "s * p"),

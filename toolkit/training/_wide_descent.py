@@ -59,7 +59,7 @@ class WideDescent:
                     u[-1] += shrink * (to_alpha @ beta)
                     u[:-1] *= 1 - shrink
                 beta += slope(t)
-            costs = loss.loss_and_slope(T, np.zeros(()))[0].sum(axis=1) / m
+            costs = loss.total_and_slope(T.T.copy(), np.zeros(()))[0] / m
             if l2:
                 costs += l2 / 2 * self._squared_norms(U, T)
             yield from zip(U, costs.tolist(), strict=True)
