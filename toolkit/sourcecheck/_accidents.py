@@ -4,9 +4,13 @@ A lost transpose is the usual case: `np.dot(X, residuals)` is right when X is a 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
+
+from ._cases import wide
 from ._names import Role
-from ._reading import Reading
+from ._reading import Reading, close
 from ._search import PRODUCT_WORDS, Survey
 from ._suspects import Doubt
 
@@ -24,7 +28,9 @@ def withdraw_accidents(surveys: list[Survey]) -> Iterator[Doubt]:
         if shared and (name == "X" or not one_sample):
             found.readings.remove(reading)
             found.ran = {
-                p: out for p, out in found.ran.items() if p.layout.samples in ("rows", "columns")
+                p: out
+                for p, out in found.ran.items()
+                if p.layout.samples in ("rows", "columns") and p.layout.n > 1
             }
         elif shared or name == "X" or not one_sample:
             unit = "sample" if one_sample else "feature"
@@ -35,9 +41,20 @@ def withdraw_accidents(surveys: list[Survey]) -> Iterator[Doubt]:
 def _is_narrow(reading: Reading) -> bool:
     if reading.probe.layout.samples == "one by one":
         return not reading.is_step
+    if reading.probe.layout.n == 1 and reading.probe.layout.samples in ("rows", "columns"):
+        return _is_for_any_width(reading)
     multiplies = bool(reading.subject.words & PRODUCT_WORDS)
     one_weight = reading.probe.layout.w == "scalar" and not reading.probe.loop
     return one_weight and multiplies and not reading.holds(w="flat")
+
+
+def _is_for_any_width(reading: Reading) -> bool:
+    """Whether, given a second feature, it takes that in and answers for it, but wrongly."""
+    wider, case = reading.resized(2), replace(wide(2)[0], l2=0.0)
+    got, expected = wider.outcome(case), wider.expected(case)
+    answers = isinstance(got, np.ndarray) and got.shape == expected.shape and got.all()
+    ignores = close(got, wider.outcome(replace(case, X=case.X * [[1], [2]])), 1e-9)
+    return bool(answers) and not ignores and not close(got, expected, 0.01)
 
 
 def _features(reading: Reading) -> str | None:

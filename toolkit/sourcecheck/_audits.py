@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -36,7 +38,19 @@ def empty_holds(value: float, subjects: Sequence[Subject]) -> Iterator[None]:
 
         return make_and_fill
 
+    class Constructor(type):
+        """`np.ndarray(shape)` is `np.empty` too, but must go on working as a type."""
+
+        __call__ = staticmethod(filling(np.ndarray))
+        __instancecheck__ = staticmethod(lambda value: isinstance(value, np.ndarray))
+
     with ExitStack() as stack:
+        for scope in (s.function.__globals__ for s in subjects if "ndarray" in s.words):
+            for name in [name for name, module in scope.items() if _is_numpy(module)]:
+                stack.callback(scope.__setitem__, name, scope[name])
+                scope[name] = ModuleType("numpy")
+                vars(scope[name]).update(vars(np), ndarray=Constructor("ndarray", (), {}))
+                scope[name].__getattr__ = partial(getattr, np)
         for name in ("empty", "empty_like"):
             scopes = [f.__globals__ for s in subjects if name in s.words for f in s.reach]
             original = getattr(np, name)
@@ -46,6 +60,10 @@ def empty_holds(value: float, subjects: Sequence[Subject]) -> Iterator[None]:
                     stack.callback(scope.__setitem__, name, original)
                     scope[name] = filled
         yield
+
+
+def _is_numpy(value: object) -> bool:
+    return isinstance(value, ModuleType) and value.__name__ == "numpy"
 
 
 def overwritten(probe: Probe, case: Case) -> list[Slot]:
@@ -77,7 +95,7 @@ def side_effect(reading: Reading) -> Mistake | None:
     ):
         return CARRIED
     with empty_holds(STALE, [subject]):
-        if subject.words & {"empty", "empty_like"} and not close(
+        if subject.words & {"empty", "empty_like", "ndarray"} and not close(
             reading.outcome(case), first, 1e-3
         ):
             return KNOWN["empty-accumulator"]
@@ -112,7 +130,10 @@ def closer_look(reading: Reading, *, clipped: bool) -> Mistake | None:
         got = reading.relaid(labels="integer 0/1").outcome(case)
         if isinstance(got, np.ndarray) and not close(got, reading.expected(case), 0.05):
             return KNOWN["integer-gradient"]
-    explained = penalty.noise <= (EPSILON if clipped or reading.inner else ROUNDING)
+    # At a rate of the code's own, weights that are updated in turn see one another's moves.
+    stride = (reading.rate or 0.0) * abs(reading.convention.factor(case.m))
+    drift = 10 * stride if stride < 0.05 else 0.0  # With a longer one it would not have matched.
+    explained = penalty.noise <= (EPSILON + drift if clipped or reading.inner else ROUNDING)
     # One call may take several steps, whose sum is only roughly along the first.
     rough = reading.is_stochastic or (
         reading.is_step and not reading.probe.loop and reading.subject.has_loops

@@ -46,7 +46,9 @@ def _prices(slot: Slot, looping: bool, trains: bool) -> dict[Role, float]:
     is_core = named & (CORE | {Role.X2, Role.W2}) and slot.name.lower() not in ("a", "t")
     guesses = CORE | DATASETS | BUNDLES if is_core else set(RARITY) - (COUNTS if named else set())
     prices = {
-        role: (MISNAMED if named else UNNAMED) + RARITY[role] for role in RARITY if role in guesses
+        role: (MISNAMED if named - {Role.ONE} else UNNAMED) + RARITY[role]
+        for role in RARITY
+        if role in guesses
     }
     prices |= {role: RARITY.get(role, 0.5) / 10 for role in Role if role in named - {Role.KEEP}}
     if trains and Role.RATE in named:

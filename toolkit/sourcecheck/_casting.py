@@ -13,6 +13,11 @@ SQUARED = {"squared-error", "squared-error-of-logit", "squared-prediction"}
 SOMETHING_ELSE = "it seems to be something else"
 
 
+def _is_fed(reading: Reading) -> bool:
+    """Whether it is handed probabilities, and so needs no sigmoid of its own."""
+    return any(map(reading.probe.has, (Role.PROBABILITY, Role.CACHE, Role.SIGMOID)))
+
+
 @dataclass
 class Cast:
     """The readings that count, the doubts that stand, and why each of the rest was left out."""
@@ -44,6 +49,7 @@ class Cast:
     def _used_together(self, one: Subject, other: Subject) -> bool:
         pair = {one.short_name, other.short_name}
         linked = one is other or one.calls(other) or other.calls(one)
+        linked |= one.instance is not None and one.instance is other.instance
         return linked or any(pair <= names for names in self.mentions)
 
     def _making(self, name: str, kind: str) -> list[Reading]:
@@ -139,6 +145,8 @@ class Cast:
         if reading.takes_l2 and not any(r.takes_l2 for r in rivals) and (named or reading.matched):
             return None
         if not named and (not reading.matched or any(subject.calls(r.subject) for r in rivals)):
+            return SOMETHING_ELSE
+        if not (reading.matched or subject.uses_exp or subject.uses_log or _is_fed(reading)):
             return SOMETHING_ELSE
         if self.is_used(subject):
             return None

@@ -4,6 +4,7 @@ import dis
 import inspect
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from difflib import get_close_matches
 from numbers import Real
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -172,12 +173,27 @@ class _Reader:
             self.read(function, is_method=inherited and isinstance(value, FunctionType | property))
         elif not _is_data(value):
             self.follow(value, names)
+        elif slot.place == "self" and value is UNSET and _is_misspelt(slot.name, subject):
+            subject.misspelt.add(slot.name)
         elif slot not in self.seen:
             self.seen.add(slot)
             if slot.place == "global":
                 subject.shared.add(slot.name)
             if not op.opname.startswith("STORE"):
                 subject.slots.append(Slot(slot.name, slot.place) if type(value) is _Guess else slot)
+
+
+def _is_misspelt(name: str, subject: Subject) -> bool:
+    """Whether nothing sets an attribute, while something with much the same name exists."""
+    methods = [f for f in map(unwrap, methods_of(type(subject.instance)).values()) if f]
+    ops = [op for method in methods for op in _instructions(method.__code__)]
+    stored = subject.stored | {op.argval for op in ops if op.opname == "STORE_ATTR"}
+    indirect = any(op.argval in ("setattr", "__dict__", "vars") for op in ops if op.argrepr)
+    if indirect or name in stored:
+        return False
+    functions = [k for k, v in subject.function.__globals__.items() if isinstance(v, FunctionType)]
+    known = [other.strip("_").lower() for other in (*dir(subject.instance), *stored, *functions)]
+    return bool(get_close_matches(name.strip("_").lower(), known, cutoff=0.8))
 
 
 def _is_data(value: Any) -> bool:

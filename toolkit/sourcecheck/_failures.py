@@ -49,7 +49,7 @@ def blame(
         inputs = ", ".join(map(str, subject.slots))
         return f"data, labels and weights were not found among its inputs ({inputs})"
     for probe, error in found.failed:
-        if _is_undefined(error) and not (incomplete and isinstance(error, NameError)):
+        if _is_undefined(error, subject) and not (incomplete and isinstance(error, NameError)):
             return probe, CRASH
     plain = [
         (probe, error) for probe, error in found.failed if probe.is_plain and _takes_arrays(probe)
@@ -76,10 +76,11 @@ def _takes_arrays(probe: Probe) -> bool:
     return not {*BUNDLES, *DATASETS, Role.CACHE} & set(probe.roles)
 
 
-def _is_undefined(error: BaseException) -> bool:
+def _is_undefined(error: BaseException, subject: Subject) -> bool:
     """Whether the code uses a name that does not exist, such as `np.float`."""
     removed = "module '" in str(error) or "was removed" in str(error)
-    return type(error) is NameError or (isinstance(error, AttributeError) and removed)
+    absent = isinstance(error, AttributeError) and (removed or error.name in subject.misspelt)
+    return type(error) is NameError or absent
 
 
 def _runs_when_square(probe: Probe) -> bool:

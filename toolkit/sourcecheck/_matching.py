@@ -157,9 +157,7 @@ class Matcher:
                 rest = small_rest[i] + large_rest[i]
                 if i and not reading.exact and rest > CHANCE:
                     continue
-            elif any(
-                _near(got, factor * table[i, 0], 1e-5) for factor in (1, -1, SIZES[0], -SIZES[0])
-            ):
+            elif small_rest[i] < 1e-5 and any(_near(abs(small[i]), k, 1e-5) for k in (1, SIZES[0])):
                 # Exact on gentle logits: a mistake that is NaN beyond them, or a wrong branch.
                 mistake = _mistake(RECIPES[i]) if np.isnan(table[i, 1]).any() else UNKNOWN
                 convention = Convention(int(np.sign(small[i])), abs(small[i]) > 2)
@@ -224,9 +222,26 @@ class Matcher:
         if places:
             place = max(places, key=lambda view: recipe_for(view) is CORRECT)
             reading.views = (dw, place)
-            if reading.right and (recipe := recipe_for(place)) is not CORRECT:
+            if reading.right and self.is_sequential(reading):
+                reading.views = (dw,)
+            elif reading.right and (recipe := recipe_for(place)) is not CORRECT:
                 reading.mistake = BIAS if recipe is None else _mistake(recipe)
         return None if self.probe.loop and not reading.is_step and not reading.right else reading
+
+    def is_sequential(self, step: Reading) -> bool:
+        """Whether an update moves w, and then moves b by its slope at the new w."""
+        if step.rate is None or step.rate < 10 * RATE:  # At our tiny rate that does not show.
+            return False
+        for case in wide(self.probe.layout.n)[:2]:
+            if isinstance(got := step.outcome(case), BaseException):
+                return False
+            old, new = (
+                step.expected(at)[-1:]
+                for at in (case, replace(case, w=case.w - step.rate * got[:-1]))
+            )
+            if not _near(got[-1:] - old, new - old, 0.1):
+                return False
+        return True
 
     def bias_places(self, reading: Reading) -> list[View]:
         """The outputs that could be db, where that is apart from dw."""

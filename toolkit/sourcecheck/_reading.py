@@ -114,20 +114,10 @@ class Reading:
 
     def resized(self, n: int) -> "Reading":
         """The same reading with n features."""
-        old = self.probe.layout.n
-
-        def moved(index: int | None, *, is_end: bool) -> int | None:
-            return (
-                index
-                if index is None or index < old or (index == 1 and not is_end)
-                else index + n - old
-            )
-
-        views = tuple(
-            View(v.path, moved(v.start, is_end=False), moved(v.stop, is_end=True))
-            for v in self.views
-        )
-        return replace(self.relaid(n=n), views=views)
+        first, *bias = self.views
+        first = first if first.start is None else replace(first, stop=first.start + n)
+        bias = [View(view.path, n, n + 1) if view.start else view for view in bias]
+        return replace(self.relaid(n=n), views=(first, *bias))
 
     def holds(self, **choices: Any) -> bool:
         """Whether it is as expected, with other choices of layout."""

@@ -45,6 +45,7 @@ class Subject:
     words: set[str] = field(default_factory=set)  # The names, keys and operators in those.
     numbers: set[int] = field(default_factory=set)
     shared: set[str] = field(default_factory=set)  # The global data that they read or write.
+    misspelt: set[str] = field(default_factory=set)  # Attributes that they read, and nothing sets.
 
     def named(self, pattern: str) -> bool:
         return suggests(pattern, self.name)
@@ -104,6 +105,12 @@ class Subject:
         lines = {line for *_, line in code.co_lines()}
         nodes = (n for n in _nodes(code.co_filename) if isinstance(n, ast.Attribute | ast.Call))
         return any(n.lineno in lines and ast.unparse(n) == expression for n in nodes)
+
+    @cached_property
+    def stored(self) -> set[str]:
+        """The attributes that the program assigns to, on any object."""
+        nodes = (n for file in self.files for n in _nodes(file) if isinstance(n, ast.Attribute))
+        return {n.attr for n in nodes if isinstance(n.ctx, ast.Store)}
 
     @cached_property
     def has_loops(self) -> bool:

@@ -12,7 +12,7 @@ from ._cases import Case, assorted, gentle, wide
 from ._conventions import Convention
 from ._probe import Probe
 from ._reading import Reading, close
-from ._unlisted import FORMULA, KNOWN, MISPLACED, UNKNOWN, UNPAIRED
+from ._unlisted import CROSSED, FORMULA, KNOWN, MISPLACED, UNKNOWN, UNPAIRED
 
 
 def classify(reading: Reading) -> Mistake:
@@ -30,6 +30,10 @@ def classify(reading: Reading) -> Mistake:
     shuffled, flipped = (reading.outcome(replace(case, Y=Y)) for Y in (case.Y[order], 1 - case.Y))
     if close(shuffled, first, 1e-9) and not close(flipped, first, 1e-9):
         return UNPAIRED
+    if reading.kind == "gradient" and isinstance(first, np.ndarray):
+        n = len(case.w)
+        if close(np.roll(first[:n], 1), reading.expected(case)[:n], 1e-3):
+            return CROSSED
     return FORMULA if reading.kind == "cost" and _is_garbled_cross_entropy(reading) else UNKNOWN
 
 

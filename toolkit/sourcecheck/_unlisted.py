@@ -92,6 +92,12 @@ MISPLACED = Mistake(
     "Visit every sample once, and index its features and its label with the same number.",
     COMMON,
 )
+CROSSED = Mistake(
+    "features-crossed", "indexing",
+    "Each weight is given another weight's slope.", "",
+    "Index a weight's slope and its feature with the same number.",
+    COMMON,
+)
 UNPAIRED = Mistake(
     "labels-unpaired", "broadcast",
     "Shuffling the labels changes nothing, so each is being paired with every prediction.", "",
