@@ -21,7 +21,7 @@ from ._loader import Program
 from ._names import DRAFT, GRADIENT, OTHER, SIGMOID_FUNCTION, Role
 from ._reading import Kind, Reading, View
 from ._report import Report
-from ._search import Survey
+from ._search import Survey, survey_all
 from ._subjects import Subject
 from ._summary import summarise
 from ._suspects import Doubt, Suspect
@@ -36,7 +36,7 @@ def judge(
     """Check a program's functions."""
     with _quietly(), audits.empty_holds(0.0, subjects):
         words = set().union(*program.mentions)
-        surveys = [Survey(subject, words) for subject in subjects]
+        surveys = survey_all(subjects, words)
         cast = _cast(surveys, program, chosen)
         return summarise(_findings(cast, surveys, expect), cast, subjects, program)
 

@@ -10,7 +10,7 @@ from ._cases import SIZES, gentle
 from ._imports import Absent
 from ._layouts import Layout, batch_layouts, narrow_layouts
 from ._matching import Matcher
-from ._names import COST, GRADIENT, OTHER, Role, roles_of
+from ._names import COST, GRADIENT, OTHER, TRAINER, Role, roles_of
 from ._probe import RESULT, NoParameters, Probe
 from ._reading import Reading, survive
 from ._subjects import Slot, Subject
@@ -24,6 +24,7 @@ MARGIN = 6.0  # Once a call shows a mistake, calls this much dearer may still cl
 # The seconds that one function may take, and the most that one call counts for: it may import.
 SECONDS, SECONDS_A_CALL = 5.0, 0.1
 TRAINING = 300  # A call that is given no weights and runs this many lines is a whole training run.
+DRIVER_LINES = 40_000
 MAX_LOOPS, MAX_SETBACKS, MAX_KEPT = 3, 3, 100
 
 # The mistakes that a right function seems to make when it is called in the wrong way.
@@ -33,14 +34,18 @@ OBSTACLES = (*SETBACKS, SystemExit, EOFError, OSError, ImportError, NotImplement
 
 MATRIX_WORDS = {"mat", "matrix", "asmatrix", "A1", "getA"}
 PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "mul"}
+PRECONDITIONERS = {"solve", "inv", "pinv", "lstsq", "sqrt"}
 PRODUCT_WORDS = {"@", "dot", "matmul", "T", "transpose", "einsum"}
 
 
 class Survey:
-    """All that is learnt about one function. `words` are the names in the rest of the program."""
+    """All that is learnt about one function. `words` are the names in the rest of the program.
 
-    def __init__(self, subject: Subject, words: Iterable[str] = ()) -> None:
-        self.subject = subject
+    A `driver` only uses a gradient that has been read already, and so gets a shorter search.
+    """
+
+    def __init__(self, subject: Subject, words: Iterable[str], *, driver: bool) -> None:
+        self.subject, self._driver = subject, driver
         self.readings: list[Reading] = []
         self.ran: dict[Probe, Leaves] = {}  # The likeliest calls that worked,
         self.failed: list[tuple[Probe, BaseException]] = []  # and those that did not.
@@ -53,7 +58,7 @@ class Survey:
         containers |= {"pandas"} if PANDAS_WORDS & attributes else set()
         self._containers = frozenset(containers)
         self._tried: set[tuple[Roles, Layout, Loop | None]] = set()
-        self._setbacks, self._seconds = 0, 0.0
+        self._setbacks, self._seconds, self._lines = 0, 0.0, 0
         self._settle(self._whole_or_loop())
 
     def reconsider(self, others: Sequence[Reading]) -> None:
@@ -162,8 +167,10 @@ class Survey:
     def _search(self, choices: Choices, loop: Loop | None) -> list[Reading]:
         if not choices:
             return []
-        self._setbacks = 0
+        self._setbacks = self._lines = 0
         looping, budget = loop is not None, _budget(self.subject, loop)
+        if self._driver and self.subject.words & PRECONDITIONERS:
+            budget = UNLIKELY  # Its step will be no multiple of the gradient, however it is called.
         layouts = partial(batch_layouts, self._containers)
         readings = self._best(islice(bindings(choices, layouts, looping), budget), loop, [])
         if not readings and budget > UNLIKELY:  # The names may all mislead: try more, less closely.
@@ -205,6 +212,8 @@ class Survey:
         for count, (price, roles, layout) in enumerate(calls):
             if price > limit or self._setbacks > MAX_SETBACKS or self._seconds > SECONDS:
                 break
+            if self._driver and self._lines > DRIVER_LINES:
+                break
             half_right = any(r.right for r in kept)
             if (roles, layout, loop) in self._tried or (
                 half_right and roles != kept[0].probe.roles
@@ -215,6 +224,7 @@ class Survey:
             natural = layout.n <= 2 and not (layout.samples == "one by one" and takes_matrix)
             outputs = self.call(probe, keep=natural and count < MAX_KEPT)
             readings = Matcher(probe, outputs).readings() if outputs else []
+            self._lines += probe.tracer.lines
             self._seconds += min(time.process_time() - start, SECONDS_A_CALL)
             if outputs and rank(readings) > rank(kept):
                 kept, limit = readings, min(limit, price + MARGIN)
@@ -222,6 +232,17 @@ class Survey:
                 if _is_settled(kept, outputs):
                     break
         return kept
+
+
+def survey_all(subjects: Sequence[Subject], words: Iterable[str]) -> list[Survey]:
+    """A survey for each function, made after those of the functions that it calls."""
+    done: dict[Subject, Survey] = {}
+    for subject in sorted(subjects, key=lambda subject: len(subject.reach)):
+        helpers = (r for other in done if subject.calls(other) for r in done[other].readings)
+        driver = any(r.kind == "gradient" for r in helpers)
+        driver &= not subject.named(f"{COST}|{GRADIENT}") or subject.named(TRAINER)
+        done[subject] = Survey(subject, words, driver=driver)
+    return [done[subject] for subject in subjects]
 
 
 def _choices(subject: Subject, pins: Pins, *, looping: bool) -> Choices:
