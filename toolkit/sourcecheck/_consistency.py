@@ -27,6 +27,17 @@ def reconcile(surveys: list[Survey]) -> Iterator[Doubt]:
                 yield Doubt(found.subject, found.readings[0].kind, why, firm=True)
 
 
+def doubt_labels(readings: Sequence[Reading]) -> Iterator[Doubt]:
+    """A function that needs labels of ±1, beside one that takes the trouble to convert 0/1."""
+    right = [r for r in readings if r.right and r.kind in ("cost", "gradient")]
+    plain = [r for r in right if r.probe.layout.labels != "±1"]
+    if plain and all(not r.inner and r.holds(labels="±1") for r in plain):
+        for r in right:
+            if r not in plain and not r.inner and not r.holds(labels="0/1"):
+                why = f"it needs labels of ±1, but {plain[0].subject.name} allows for 0/1; "
+                yield Doubt(r.subject, r.kind, why + "say which with --expect", firm=True)
+
+
 def _whole(found: Survey) -> Reading | None:
     """The reading of a cost or a gradient that was called as a whole, if there is one."""
     return next((r for r in found.readings if r.probe.has_labels and not r.probe.loop), None)
@@ -58,6 +69,15 @@ def _follow(found: Survey, others: Sequence[Reading]) -> None:
             best = max(found.vary(pins, layouts), key=rank, default=[])
             if rank(best) >= rank(found.readings):
                 found.adopt(best)
+            elif _only_when_swapped(found, own, other):
+                found.readings = best
+
+
+def _only_when_swapped(found: Survey, own: Reading, other: Reading) -> bool:
+    """Whether it was passed X as w, though it also runs on what its names and partner ask for."""
+    as_w = [slot for slot, role in own.probe.bound.items() if role is Role.W]
+    swapped = any(found.shared_with(other).get(slot) == {Role.X} for slot in as_w)
+    return swapped and bool((probe := found.called_like(other)) and found.call(probe))
 
 
 def _prefer_usual_shapes(found: Survey, _: Sequence[Reading]) -> str | None:

@@ -13,7 +13,7 @@ from . import _audits as audits
 from ._accidents import withdraw_accidents
 from ._agreement import disagreements
 from ._casting import Cast
-from ._consistency import reconcile
+from ._consistency import doubt_labels, reconcile
 from ._conventions import Convention, Penalty
 from ._expect import unexpected
 from ._findings import Finding
@@ -38,6 +38,8 @@ def judge(
         words = set().union(*program.mentions)
         surveys = survey_all(subjects, words)
         cast = _cast(surveys, program, chosen)
+        if not any(word.startswith("labels") for word in expect):
+            cast.doubts += doubt_labels(cast.readings)
         return summarise(_findings(cast, surveys, expect), cast, subjects, program)
 
 

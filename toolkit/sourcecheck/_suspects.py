@@ -97,7 +97,8 @@ class Suspect:
         if found.readings:
             return found.readings[0].probe, True
         loops = [probe for probe in found.ran if probe.loop]
-        if loops and (subject.named(TRAINER) or not subject.named(f"{COST}|{GRADIENT}")):
+        idle = found.choices and all(probe.stuck for probe in loops)  # No pass moves the weights.
+        if loops and (subject.named(TRAINER) or not (idle or subject.named(f"{COST}|{GRADIENT}"))):
             return loops[0], False
         for other in sorted(self.known, key=lambda r: r.inner):
             probe = found.called_like(other)

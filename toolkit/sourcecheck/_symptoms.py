@@ -23,7 +23,7 @@ def classify(reading: Reading) -> Mistake:
         return UNKNOWN
     if is_whole(reading):
         return KNOWN["integer-gradient"]
-    order = np.roll(np.arange(case.m), 1)
+    order = np.argsort(case.Z)
     reordered = reading.outcome(replace(case, X=case.X[:, order], Y=case.Y[order]))
     if not close(reordered, first, 1e-3):
         return MISPLACED
@@ -39,7 +39,7 @@ def classify(reading: Reading) -> Mistake:
 
 def is_whole(reading: Reading) -> bool:
     """Whether the output is whole numbers, before or after a division by m."""
-    cases = wide(reading.probe.layout.n)
+    cases = tuple(replace(case, l2=0.0) for case in wide(reading.probe.layout.n))
     if (outputs := _outputs(reading, cases)) is None:
         return False
     totals = outputs[:, : len(cases[0].w)] * cases[0].m
