@@ -27,6 +27,15 @@ def suits(objective: Objective, iterations: int) -> bool:
     return objective.loss.binary and m <= min(n, MAX_SAMPLES, 8 * iterations)
 
 
+def _padded(A: Array) -> Array:
+    """A with columns of zeros, so that each row starts on 32 bytes, where BLAS reads it fastest."""
+    rows, width = len(A), -(-A.shape[1] // 4) * 4
+    memory = np.zeros(rows * width + 3)
+    padded = memory[-memory.ctypes.data % 32 // 8 :][: rows * width].reshape(rows, width)
+    padded[:, : A.shape[1]] = A
+    return padded
+
+
 @dataclass(frozen=True)
 class WideDescent:
     """A descent from `start`, whose state is u = (β, c, e).
@@ -47,22 +56,22 @@ class WideDescent:
         """u and its cost, at the start and after each step."""
         loss, l2, m = self.objective.loss, self.objective.l2, self.objective.samples.m
         slope = cross_entropy.sigmoid if loss is cross_entropy.LOSS else self._slope
-        to_logits, to_alpha, shrink = self._matrix().dot, self._to_alpha, self.rate * l2
-        u = np.append(np.zeros(m), [1.0, self.start[-1]])
-        beta = u[:m]
+        to_logits, to_alpha, shrink = _padded(self._matrix()).dot, self._to_alpha, self.rate * l2
+        start = np.append(np.zeros(m), [1.0, self.start[-1]])
+        U, T = _padded(np.tile(start, (STRETCH + 1, 1))), np.empty((STRETCH, m))
+        rows = list(zip(U, U[1:], U[:, :m], U[1:, :m], T, strict=False))
         for _ in count():
-            U, T = np.empty((STRETCH, m + 2)), np.empty((STRETCH, m))
-            for state, t in zip(U, T, strict=True):
-                state[:] = u
+            for u, next_u, beta, next_beta, t in rows:
                 to_logits(u, t)
                 if shrink:
-                    u[-1] += shrink * (to_alpha @ beta)
-                    u[:-1] *= 1 - shrink
-                beta += slope(t)
+                    np.multiply(u, 1 - shrink, next_u)
+                    next_u[m + 1] = u[m + 1] + shrink * (to_alpha @ beta)
+                np.add(next_beta if shrink else beta, slope(t), next_beta)
+            states, U[0] = U[:-1, : m + 2].copy(), U[-1]
             costs = loss.total_and_slope(T.T.copy(), np.zeros(()))[0] / m
             if l2:
-                costs += l2 / 2 * self._squared_norms(U, T)
-            yield from zip(U, costs.tolist(), strict=True)
+                costs += l2 / 2 * self._squared_norms(states, T)
+            yield from zip(states, costs.tolist(), strict=True)
 
     def parameters(self, U: Array) -> Array:
         """θ for each row u."""
