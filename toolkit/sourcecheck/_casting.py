@@ -138,7 +138,7 @@ class Cast:
         for caller in (r for r in rivals if r.subject.calls(subject)):
             if not caller.inner or not reading.matched:
                 return f"it is a part of {caller.subject.name}"
-        if reading.inner:
+        if reading.inner or any(r.subject is subject and r.is_step for r in self.readings):
             return SOMETHING_ELSE if reading.kind == "cost" and not reading.matched else None
         half_right = any(r.subject is subject and r.right for r in self.readings)
         named = half_right or subject.named(COST if reading.kind == "cost" else GRADIENT)
@@ -148,7 +148,8 @@ class Cast:
             return SOMETHING_ELSE
         if not (reading.matched or subject.uses_exp or subject.uses_log or _is_fed(reading)):
             return SOMETHING_ELSE
-        if self.is_used(subject):
+        wraps = reading.matched and any(subject.calls(r.subject) for r in rivals)
+        if wraps or self.is_used(subject):
             return None
         if reading.matched and not any(self.is_used(r.subject) or r.inner for r in rivals):
             return None

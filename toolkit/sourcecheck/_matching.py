@@ -18,7 +18,7 @@ from ._conventions import Convention
 from ._names import COST, GRADIENT, TRAINER, Role, suggests
 from ._probe import RESULT, Probe
 from ._reading import Kind, Reading, View, close, survive
-from ._unlisted import BIAS, FACTOR, UNKNOWN
+from ._unlisted import BIAS, BRANCH, FACTOR, UNKNOWN
 from ._values import Leaves
 
 # Loose enough for float32, rounding and an ε inside a logarithm. The audits then look closer.
@@ -159,7 +159,8 @@ class Matcher:
                     continue
             elif small_rest[i] < 1e-5 and any(_near(abs(small[i]), k, 1e-5) for k in (1, SIZES[0])):
                 # Exact on gentle logits: a mistake that is NaN beyond them, or a wrong branch.
-                mistake = _mistake(RECIPES[i]) if np.isnan(table[i, 1]).any() else UNKNOWN
+                branch = BRANCH if kind == "cost" and RECIPES[i] is CORRECT else UNKNOWN
+                mistake = _mistake(RECIPES[i]) if np.isnan(table[i, 1]).any() else branch
                 convention = Convention(int(np.sign(small[i])), abs(small[i]) > 2)
                 reading, rest = Reading(self.probe, kind, (view,), mistake, convention), TOLERANCE
             else:

@@ -110,6 +110,12 @@ FORMULA = Mistake(
     "Write `-(Y * log(A) + (1 - Y) * log(1 - A))`, and average the whole of it.",
     LIKELIHOOD,
 )
+BRANCH = Mistake(
+    "one-sided-cost", "cost-formula",
+    "The cost is right for small positive logits only, as when a stable form loses its `abs`.", "",
+    "Write `np.logaddexp(0, (1 - 2 * Y) * Z)`, which holds for every logit.",
+    FLOATING_POINT,
+)
 QUOTIENT = Mistake(
     "saturated-quotient", "saturation",
     "It divides by a probability, or takes its logarithm, after that has rounded to 0 or 1.", "",
