@@ -80,7 +80,7 @@ def test_an_absent_module_is_no_accusation(check):
     assert "a right sigmoid stood in" in report.message
 
 
-@pytest.mark.parametrize("method", ["cdf", "sf", "logcdf", "logsf"])
+@pytest.mark.parametrize("method", ["cdf", "sf", "logcdf", "logsf", "pdf"])
 def test_the_quick_logistic_distribution_is_scipys(method):
     from scipy.stats import logistic
 

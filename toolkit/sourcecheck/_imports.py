@@ -10,17 +10,19 @@ import numpy as np
 
 # Calls into these do nothing.
 IGNORED = ("matplotlib", "pylab", "mpl_toolkits", "seaborn", "plotly", "IPython", "wandb")
-# These fetch data, start programs or train, so a function that needs one is not run.
+# These fetch or split data, start programs or train, so a function that needs one is not run.
 WITHHELD = (
     *("scipy.optimize", "sklearn.datasets", "sklearn.linear_model", "statsmodels"),
+    "sklearn.model_selection",
     *("urllib", "requests", "socket", "subprocess", "shutil", "webbrowser", "multiprocessing"),
 )
 # These only speed up or display what is passed to them.
 TRANSPARENT = ("numba", "tqdm")
-# scipy.stats takes most of a second to import. These are a function in scipy.special, of ±z.
+# scipy.stats takes most of a second to import. These come from a function in scipy.special.
 LOGISTIC = {
     **{"scipy.stats.logistic.cdf": ("expit", 1), "scipy.stats.logistic.logcdf": ("log_expit", 1)},
     **{"scipy.stats.logistic.sf": ("expit", -1), "scipy.stats.logistic.logsf": ("log_expit", -1)},
+    "scipy.stats.logistic.pdf": ("expit", 1),
 }
 
 
@@ -60,7 +62,8 @@ def resolve(name: str) -> Any:
 
 def _logistic(name: str, x: Any, loc: Any = 0, scale: Any = 1) -> Any:
     function, sign = LOGISTIC[name]
-    return resolve(f"scipy.special.{function}")(sign * (np.asarray(x) - loc) / scale)
+    f, z = resolve(f"scipy.special.{function}"), sign * (np.asarray(x) - loc) / scale
+    return f(z) * f(-z) / scale if name.endswith("pdf") else f(z)
 
 
 def _transparent(first: Any = None, *_: Any, **__: Any) -> Any:

@@ -224,7 +224,7 @@ class Survey:
             natural = layout.n <= 2 and not (layout.samples == "one by one" and takes_matrix)
             outputs = self.call(probe, keep=natural and count < MAX_KEPT)
             readings = Matcher(probe, outputs).readings() if outputs else []
-            self._lines += probe.tracer.lines
+            self._lines += probe.tracer.lines * (SIZES[0] if layout.per_sample else 1)
             self._seconds += min(time.process_time() - start, SECONDS_A_CALL)
             if outputs and rank(readings) > rank(kept):
                 kept, limit = readings, min(limit, price + MARGIN)
