@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from logitproof import manual
-from logitproof.manual import chain_rule, cross_entropy, linear, mse, textbook
+from logitproof.manual import _kernels, chain_rule, cross_entropy, linear, mse, textbook
 from logitproof.properties import all_claims
 from logitproof.testing.mistakes import CORRECT, MISTAKES
 
@@ -34,6 +34,7 @@ EDITS = {
     "A(1 - A)": (cross_entropy.curvature, "e / (1.0 + e) ** 2", "sigmoid(Z) * (1 - sigmoid(Z))"),
     "A - Y": (cross_entropy.loss_and_slope, "s * odds / (1.0 + odds)", "sigmoid(Z) - Y"),
     "log(1 + e)": (cross_entropy.loss_and_slope, "log1p(odds)", "np.log(1 + odds)"),
+    "pooling loses its product": (_kernels.pooled_log1p, "x = a * b", "x = 0 * b"),
     "saturates early": (cross_entropy.loss_and_slope, "t, SATURATED", "t, 20.0"),
     "sigmoid from tanh": (cross_entropy.sigmoid, "odds / (1.0 + odds)", "(1 + np.tanh(Z / 2)) / 2"),
     "MSE loses its 2": (mse.loss_and_slope, "2.0 * s * p", "s * p"),
@@ -91,6 +92,7 @@ def test_no_claim_about_manual_is_idle(monkeypatch):
         partial(edit, cross_entropy.curvature, "return e", "return -e"),
         partial(edit, mse.loss_and_slope, "return p**2", "return s * Z"),
         partial(edit, *EDITS["linear curvature 1"]),
+        partial(edit, *EDITS["pooling loses its product"]),
     ]
     idle = [claim for claim in all_claims() if "derivation" not in claim.check.__module__]
     idle = [claim for claim in idle if "fast_training" not in claim.check.__module__]
