@@ -138,3 +138,24 @@ def test_cancellation_is_not_mistaken_for_float32(size):
     assert check_gradient(f, slopes, x0).verdict == "pass"
     slopes[0] *= 1.25
     assert check_gradient(f, slopes, x0).wrong_indices == (0,)
+
+
+@pytest.mark.parametrize(
+    ("theta", "X", "Y", "l2"),
+    [
+        ([5.8e-145, 60.0], [[1.0]], [1], 1.0),
+        (
+            [-48.78343714141984, 0.0, 4878343.714141984],
+            [[1e5, 1e5], [1e5, 100002.95946369696]],
+            [0, 1],
+            0.0,
+        ),
+    ],
+)
+def test_a_step_that_is_lost_in_a_sum_raises_no_alarm(theta, X, Y, l2):
+    def f(theta):
+        return manual.cost(theta[:-1], theta[-1], X, Y, l2=l2)
+
+    slopes = np.append(*manual.gradient(theta[:-1], theta[-1], X, Y, l2=l2))
+    assert check_gradient(f, slopes, np.array(theta)).verdict == "pass"
+    assert check_gradient(f, 2 * slopes, np.array(theta)).verdict == "fail"

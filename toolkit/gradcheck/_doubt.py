@@ -1,6 +1,7 @@
 """Second looks at a measurement: is the noise that it assumed the noise that is really there?"""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -49,6 +50,8 @@ def cross_check(found: Measurement) -> Measurement:
 
     A step can cross many kinks, and on one rung their effects may cancel by chance.
     """
+    if found.excess > 1 and _was_absorbed(found):
+        return replace(found, tolerance=2 * found.miss)
     if not 1 < found.excess < 100:
         return found
     line, h = found.line, found.step
@@ -69,6 +72,16 @@ def allow_for_solver(found: Measurement, residue: float) -> Measurement:
     share = min(30 * np.sqrt(residue / np.abs(found.line.problem.f0)), 1e-4)
     again = replace(again, tolerance=again.tolerance + share * again.line.steepness)
     return found if again.is_wrong else again
+
+
+def _was_absorbed(found: Measurement) -> bool:
+    """Whether a minute step was lost in a sum inside f, as in 60 + x: longer ones see the claim."""
+    line = found.line
+    if not 0 < found.step < 1e-12 * line.unit:
+        return False
+    steps = (1e-14 * line.unit * RATIO**k for k in range(10))
+    agree = (abs(line.central(h) - line.claimed) < found.miss / 10 for h in steps)
+    return any(map(all, pairwise(agree)))
 
 
 def _with_scatter(found: Measurement) -> Measurement:
