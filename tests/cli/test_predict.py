@@ -62,3 +62,8 @@ def test_labels_stay_what_they_are_in_a_spreadsheet(predict, label, printed):
 def test_arguments_in_the_wrong_order(cli):
     status, _, err = cli("predict", EXAMS, "model.h5")
     assert (status, "train --save" in err) == (2, True)
+
+
+def test_names_that_the_model_never_had_are_said_to_be_taken_in_order(predict):
+    status, _, err = predict(EXAMS, training=EXAMS.read_text().partition("\n")[2])
+    assert (status, "'hours', 'midterm', 'passed' are taken in that order" in err) == (0, True)

@@ -205,3 +205,4 @@ def test_a_descent_at_the_default_rate_says_that_it_may_be_short(cli, pytestconf
     command = "train", pytestconfig.rootpath / "examples" / "exams.csv", "--method", "batch"
     assert "short of the optimum; --standardize" in cli(*command)[1]
     assert "short of" not in cli(*command, "--standardize", "--tolerance", 1e-9)[1]
+    assert "short of the optimum; --standardize" in cli(*command, "--tolerance", 1e-3)[1]

@@ -58,3 +58,9 @@ def test_bad_usage(cli, options):
     status, out, err = cli("verify", *options)
     assert (status, out) == (2, "")
     assert str(options[1]) in err
+
+
+def test_a_feature_too_small_to_square_is_refused(cli, tmp_path):
+    (tmp_path / "tiny.csv").write_text("dose,y\n1e-160,0\n3e-160,1\n2e-160,0\n")
+    status, _, err = cli("verify", "--data", tmp_path / "tiny.csv")
+    assert (status, "'dose' is of size 3e-160" in err) == (2, True)

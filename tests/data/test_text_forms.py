@@ -195,3 +195,18 @@ def test_a_long_file_is_read_in_chunks_and_on_threads(text_file, decimal):
     assert len(text) > 2**22  # Arrow's block.
     data = load(text_file(text), target="y", ignore="padding")
     assert np.array_equal(data.X, [x, np.arange(len(x)) % 3 == 1, np.arange(len(x)) % 3 == 2])
+
+
+@pytest.mark.parametrize(
+    ("first", "options", "message"),
+    [
+        ("hours studied score passed", {"header": True}, "does not fit the table's 3 columns"),
+        ("hours studied score passed", {"target": "passed", "features": ["score"]}, "does not fit"),
+        ("7.5 no", {}, "line 1 has 2 cells where the table has 3"),
+    ],
+)
+def test_a_misfit_first_line_costs_no_sample(first, options, message, tmp_path):
+    file = tmp_path / "spaced.txt"
+    file.write_text(f"{first}\n1.5 60 no\n2.5 70 yes\n3.5 65 no\n4.5 50 yes\n5.5 55 no\n")
+    with pytest.raises(ValueError, match=message):
+        load(file, **options)

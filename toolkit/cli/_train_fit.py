@@ -66,6 +66,8 @@ def newton(data: Dataset, args: argparse.Namespace) -> Outcome:
         if args.l2 is not None:
             raise error from None
         remedy = f"This fit uses l2 = 1/m = {1 / m:.6g}, and has no standard errors."
+        if not args.standardize:
+            remedy += " The penalty depends on the features' units, unless you --standardize."
         warnings = _warn(error, remedy, args)
         outcome = _optimum(data, 1 / m, every, args.standardize)
         return replace(outcome, separated=True, warnings=warnings)

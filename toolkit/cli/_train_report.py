@@ -126,7 +126,10 @@ def _print_summary(outcome: Outcome, data: Dataset, args: argparse.Namespace) ->
         "Method": method,
         "Cost": f"{_number(outcome.cost)}, the {_LOSSES.get(args.loss, 'cross-entropy')} {penalty}",
     }
-    if args.method != "newton" and args.learning_rate is None and not outcome.converged:
+    # On badly scaled features a small change of cost may only mean a small step.
+    still = steps > 0 and abs(outcome.costs[-1] - outcome.cost) < 1e-12
+    arrived = args.standardize and (outcome.converged or still)
+    if args.method != "newton" and args.learning_rate is None and not arrived:
         faster = "more --iterations" if args.standardize else "--standardize"
         summary["Note"] = f"this may be short of the optimum; {faster} can bring it closer"
     baselines = [f"{c.name}[{c.categories[0]}]" for c in schema.columns if len(c.categories) > 1]

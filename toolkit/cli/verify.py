@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 EXAMPLES = 100
 STOPS = (0, 1, 10, 100)  # The steps of a descent at which real data is checked.
+MAX_SCALE = 1e60  # Of a feature in real data, and of its reciprocal.
 MAX_PASTED_ENTRIES = 2_000
 
 
@@ -85,6 +86,12 @@ def _along_a_descent(args: argparse.Namespace) -> "list[Case]":
 
     data = load(args.data, **reading.column_options(args), **reading.format_options(args))
     reading.print_notes(args.data, data.notes)
+    for name, size in zip(data.feature_names, abs(data.X).max(axis=1), strict=True):
+        if size and not 1 / MAX_SCALE < size < MAX_SCALE:
+            raise ValueError(
+                f"{name!r} is of size {size:.0e}, too extreme for the claims to square; "
+                f"rescale it to between {1 / MAX_SCALE:.0e} and {MAX_SCALE:.0e}"
+            )
     # Standardised steps make headway whatever the units; the points are in the file's own.
     descents = [gradient_descent(data.X, data.Y, iterations=k, standardize=True) for k in STOPS]
     points = [Case(descent.w, descent.b, data.X, data.Y) for descent in descents]

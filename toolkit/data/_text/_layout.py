@@ -78,6 +78,17 @@ def find_layout(
     plain = [i for i in above if i == above[-1] or not is_remark(rows[i].text)]
     candidates = [i for i in plain if body.is_full(body.names(rows[i]))]
     if first is not None and not candidates:
+        if (
+            plain
+            and not is_remark((last := rows[plain[-1]]).text)
+            and (
+                (header and body.is_sample(rows[first])) or (header is None and familiar(last) > 1)
+            )
+        ):
+            raise ValueError(
+                f"the header on line {last.line}, {quoted(last.text)}, does not fit the table's "
+                f"{body.width} columns; give each one name, and quote a name that has a space"
+            )
         all_familiar = familiar(rows[first]) >= max(len(wanted) - 1, 2)
         candidates = [first] if header or all_familiar else []
 
@@ -99,14 +110,15 @@ def find_layout(
 
     start = min([*candidates, *(i for i, r in enumerate(rows) if body.is_data(r))], default=0)
     if start and header is None:
-        _check_is_title(rows[start - 1], rows[start], delimiter)
+        _check_is_title(rows[start - 1], rows[start], delimiter, body)
     return Layout([""] * body.width, rows[start].line, list(rows[:start]))
 
 
-def _check_is_title(row: Row, below: Row, delimiter: str) -> None:
+def _check_is_title(row: Row, below: Row, delimiter: str, body: "_Body") -> None:
     """A row of the wrong width just above headerless data may be a header or a sample."""
     cells = list(filter(None, row.cells))
     prose = (len(cells) == 1 or delimiter == " ") and not _mostly_numbers(cells)
+    prose &= not body.is_sample(row)
     if not (prose or is_remark(row.text) or row.line + 1 < below.line):
         raise ValueError(
             f"{ragged(row.line, len(row.cells), len(below.cells), row.text)}; "
@@ -192,6 +204,12 @@ class _Body:
         if words and all(map(str.isdigit, numbers)) and numbers == sorted(set(numbers), key=key):
             return False  # Years or wavelengths can be names too.
         return len(numbers) + missing > words
+
+    def is_sample(self, row: Row) -> bool:
+        """Whether a row of any width has a number, and no word that the other rows lack."""
+        words = [cell for cell in row.cells if cell and not _NUMBER.fullmatch(cell)]
+        known = all(any(counts[word] > 1 for counts in self.counts) for word in words)
+        return known and len(words) < sum(map(bool, row.cells))
 
     def is_units(self, row: Row) -> bool:
         """Whether a row below the header has words, and no number, where the numbers belong."""

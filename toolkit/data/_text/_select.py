@@ -111,12 +111,19 @@ def _by_position(
     if not labelled:  # A target column that is not needed still shows whether the order is right.
         fitting = {order for order in fitting if _has_labels_in_place(table, order, like)}
     if len(fitting) != 1:
+        lack = "the training data had no" if table.has_header else "there is no"
+        remedy = "name them" if table.has_header else "add one that names"
         raise ValueError(
-            f"there is no header to say which of the {len(table.names)} columns is which; "
-            f"add one that names {listing(features)}"
+            f"{lack} header to say which of the {len(table.names)} columns is which; "
+            f"{remedy} {listing(features)}"
         )
     order = fitting.pop()
-    if like.order != numbered(len(like.order)):
+    if table.has_header:
+        table.notes.append(
+            f"the training data had no header, so {listing(table.names)} "
+            f"are taken in that order as {listing(order)}"
+        )
+    elif like.order != numbered(len(like.order)):
         table.notes.append(f"there is no header, so the columns are taken as {listing(order)}")
     return order
 
