@@ -11,6 +11,7 @@ FOLDER holds the cat pictures; without it their stored results stand. A page ask
 """
 
 import argparse
+import ast
 import inspect
 import json
 import pkgutil
@@ -53,8 +54,12 @@ def _source(names: list[str]) -> str:
     parts, previous = [], None
     for name in names:
         function = pkgutil.resolve_name(f"logitproof.{name}")
-        head = f"def {function.__name__}({', '.join(inspect.signature(function).parameters)}):\n"
-        code = re.sub(r'(?s)\A.*?:\n(    """.*?"""\n)?', head, inspect.getsource(function))
+        source = inspect.getsource(function)
+        arguments = next(n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.arguments))
+        for argument in (*arguments.args, *arguments.kwonlyargs):
+            argument.annotation = None
+        head = f"def {function.__name__}({ast.unparse(arguments)}):\n"
+        code = re.sub(r'(?s)\A.*?:\n(    """.*?"""\n)?', head, source)
         file = f"{name.rpartition('.')[0].replace('.', '/')}.py"
         is_new = file != previous and not file.startswith("derivations/")
         parts.append(f"# {file}\n" * is_new + code)

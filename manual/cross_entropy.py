@@ -26,7 +26,10 @@ def sigmoid(Z: Array) -> Array:
 
 
 def loss_and_slope(Z: Array, Y: Array, log1p: Elementwise = np.log1p) -> tuple[Array, Array]:
-    """log(1 + eᵗ) and dZ = A − Y, from one exponential. Z may be complex, for the complex step."""
+    """log(1 + eᵗ) and dZ = A − Y, from one exponential. Z may be complex, for the complex step.
+
+    A caller that only sums the losses may pass a faster `log1p` with the same sum.
+    """
     s = 1.0 - 2.0 * Y
     t = s * Z
     capped = np.minimum(t, SATURATED)
