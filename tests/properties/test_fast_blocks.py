@@ -15,7 +15,7 @@ from ._inputs import seeds
 def test_blocks_equal_one_pass(case, seed):
     """Blocks on threads equal one plain pass over all the samples"""
     rng = np.random.default_rng(seed)
-    case = case.samples(rng.integers(case.m, size=_blocks.MAX_SAMPLES + rng.integers(1, 999)))
+    case = case.samples(rng.integers(case.m, size=2 * _blocks.MAX_SAMPLES + rng.integers(1, 999)))
     case = case.but(X=np.asarray(case.X, order=rng.choice(["C", "F"])))
     loss, dZ = cross_entropy.loss_and_slope(case.Z, case.Y)
     gradient = np.append(*chain_rule.gradient(dZ, case.X, case.m))
