@@ -106,7 +106,10 @@ class Loss:
 
     def total_and_slope(self, Z: Array, Y: Array) -> tuple[Any, Array]:
         """The sum of the losses along the first axis, and each sample's slope."""
-        loss, dZ = self.loss_and_slope(Z, Y, *[pooled_log1p] * self.takes_log1p)
+        if self.takes_log1p:
+            loss, dZ = self.loss_and_slope(Z, Y, pooled_log1p)
+        else:
+            loss, dZ = self.loss_and_slope(Z, Y)
         return loss.sum(axis=0), dZ
 
     def _forward(self, w: Array, b: float, X: Array, Y: NDArray[Any]) -> tuple[Array, Array]:

@@ -12,8 +12,8 @@ import numpy as np
 
 T = TypeVar("T")
 
-_USABLE = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-THREADS = min(_USABLE, 8)  # More would mostly wait for the interpreter's lock.
+USABLE_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+THREADS = min(USABLE_CORES, 8)  # More would mostly wait for the interpreter's lock.
 
 
 def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:

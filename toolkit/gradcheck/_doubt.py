@@ -46,9 +46,10 @@ def scrutinise(found: Measurement) -> Measurement:
 
 
 def cross_check(found: Measurement) -> Measurement:
-    """Widen a tolerance that is not far exceeded, if other steps call for it.
+    """Widen a tolerance that is exceeded, if other steps call for it.
 
-    A step can cross many kinks, and on one rung their effects may cancel by chance.
+    A minute step can be lost inside f. A longer one can cross many kinks, whose effects may cancel
+    by chance on one rung; that excuses only a tolerance that is not far exceeded.
     """
     if found.excess > 1 and _was_absorbed(found):
         return replace(found, tolerance=2 * found.miss)

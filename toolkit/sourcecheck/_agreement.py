@@ -73,9 +73,8 @@ def _separate_bias(gradient: Reading, readings: Sequence[Reading]) -> Iterator[F
     """Where db has a function of its own, it must follow dw's convention."""
     biases = [r for r in readings if r.kind == "bias gradient" and r.convention.summed is not None]
     ours = gradient.convention
-    lacks_db = len(gradient.views) == 1 and gradient.probe.has(Role.B) and ours.summed is not None
     fits = any(r.exact and r.convention.factor(2) == ours.factor(2) for r in biases)
-    if biases and lacks_db and not fits:
+    if biases and gradient.lacks_db and ours.summed is not None and not fits:
         yield Finding(biases[0], BIAS, ours)
 
 

@@ -94,11 +94,10 @@ def side_effect(reading: Reading) -> Mistake | None:
         and close(reading.outcome(case, passes=2), 2 * first, 1e-3)
     ):
         return CARRIED
-    with empty_holds(STALE, [subject]):
-        if subject.words & {"empty", "empty_like", "ndarray"} and not close(
-            reading.outcome(case), first, 1e-3
-        ):
-            return KNOWN["empty-accumulator"]
+    if subject.words & {"empty", "empty_like", "ndarray"}:
+        with empty_holds(STALE, [subject]):
+            if not close(reading.outcome(case), first, 1e-3):
+                return KNOWN["empty-accumulator"]
     return None
 
 

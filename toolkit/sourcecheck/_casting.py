@@ -144,12 +144,12 @@ class Cast:
         named = half_right or subject.named(COST if reading.kind == "cost" else GRADIENT)
         if reading.takes_l2 and not any(r.takes_l2 for r in rivals) and (named or reading.matched):
             return None
-        if not named and (not reading.matched or any(subject.calls(r.subject) for r in rivals)):
+        wraps = any(subject.calls(r.subject) for r in rivals)
+        if not named and (not reading.matched or wraps):
             return SOMETHING_ELSE
         if not (reading.matched or subject.uses_exp or subject.uses_log or _is_fed(reading)):
             return SOMETHING_ELSE
-        wraps = reading.matched and any(subject.calls(r.subject) for r in rivals)
-        if wraps or self.is_used(subject):
+        if (reading.matched and wraps) or self.is_used(subject):
             return None
         if reading.matched and not any(self.is_used(r.subject) or r.inner for r in rivals):
             return None

@@ -117,9 +117,7 @@ def _prefer_usual_shapes(found: Survey, _: Sequence[Reading]) -> str | None:
 def _stray(found: Survey, others: Sequence[Reading]) -> None:
     """Any difference of two inputs looks like db. It is not, where no gradient wants one."""
     subject, gradients = found.subject, [r for r in others if r.kind == "gradient"]
-    wanted = any(
-        r.subject.calls(subject) or (len(r.views) == 1 and r.probe.has(Role.B)) for r in gradients
-    )
+    wanted = any(r.subject.calls(subject) or r.lacks_db for r in gradients)
     only_db = {r.kind for r in found.readings} == {"bias gradient"}
     if only_db and gradients and not wanted and not subject.named(GRADIENT):
         found.readings, found.ran = [], {}

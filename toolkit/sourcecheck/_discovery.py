@@ -185,6 +185,9 @@ class _Reader:
 
 def _is_misspelt(name: str, subject: Subject) -> bool:
     """Whether nothing sets an attribute, while something with much the same name exists."""
+    if name in subject.stored:
+        return False
+    # A live class may have no source to read, so its bytecode is searched too.
     methods = [f for f in map(unwrap, methods_of(type(subject.instance)).values()) if f]
     ops = [op for method in methods for op in _instructions(method.__code__)]
     stored = subject.stored | {op.argval for op in ops if op.opname == "STORE_ATTR"}

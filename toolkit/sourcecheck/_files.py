@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..manual._threads import USABLE_CORES
 from ._expect import expectations
 from ._report import Report
 from ._source import read_cells
@@ -83,8 +84,7 @@ def check_files(
     options = {"cost": cost, "gradient": gradient, "expect": expectations(expect)}
     request = options | {"timeout": timeout, "memory": memory * 2**20}
     children: list[subprocess.Popen[bytes]] = []
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with ThreadPoolExecutor(cores) as pool:
+    with ThreadPoolExecutor(USABLE_CORES) as pool:
         futures = [pool.submit(_check_file, file, request, children) for file in files]
         try:
             for future in as_completed(futures):

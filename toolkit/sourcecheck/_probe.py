@@ -41,7 +41,7 @@ class Probe:
     state: dict[Role, Path] = field(default_factory=dict)  # Where the loop keeps w, b and its rate.
     stuck: bool = False  # Whether the loop's own start was still whole numbers after a pass.
     # From the latest call:
-    tracer: Tracer = field(init=False, default_factory=lambda: Tracer(()))
+    tracer: Tracer = field(init=False)
     given: dict[Slot, Any] = field(init=False)
 
     def has(self, role: Role) -> bool:

@@ -75,6 +75,11 @@ class Reading:
         return self.is_step or self.probe.loop is not None
 
     @property
+    def lacks_db(self) -> bool:
+        """Whether a gradient is given a bias, but leaves db to another function."""
+        return len(self.views) == 1 and self.probe.has(Role.B)
+
+    @property
     def takes_l2(self) -> bool:
         """Whether it is penalised, or has an input that is plainly meant as λ."""
         return bool(self.convention.penalty) or any(

@@ -15,11 +15,12 @@ They draw on `_cells.py`, a column that knows the line of a bad cell, and on `_n
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 from pathlib import Path
 from typing import TypeVar, cast
 
 import numpy as np
+
+from logitproof.manual._threads import USABLE_CORES
 
 from .._dataset import Dataset, Request, Schema, check_size, listing
 from ._cells import Cells
@@ -88,5 +89,5 @@ def _encode_features(m: int, features: list[Cells], mark: DecimalMark) -> list[F
 
 def _each_column(m: int, work: Callable[..., T], *arguments: Iterable[object]) -> list[T]:
     """`map`, on threads if the columns are long: Arrow and NumPy release the interpreter's lock."""
-    with ThreadPoolExecutor(cpu_count()) as pool:
+    with ThreadPoolExecutor(USABLE_CORES) as pool:
         return list((pool.map if m >= 10_000 else map)(work, *arguments))

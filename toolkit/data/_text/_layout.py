@@ -78,17 +78,15 @@ def find_layout(
     plain = [i for i in above if i == above[-1] or not is_remark(rows[i].text)]
     candidates = [i for i in plain if body.is_full(body.names(rows[i]))]
     if first is not None and not candidates:
-        if (
-            plain
-            and not is_remark((last := rows[plain[-1]]).text)
-            and (
-                (header and body.is_sample(rows[first])) or (header is None and familiar(last) > 1)
-            )
-        ):
-            raise ValueError(
-                f"the header on line {last.line}, {quoted(last.text)}, does not fit the table's "
-                f"{body.width} columns; give each one name, and quote a name that has a space"
-            )
+        if plain and not is_remark((last := rows[plain[-1]]).text):
+            insisted = header and body.is_sample(rows[first])
+            recognised = header is None and familiar(last) > 1
+            if insisted or recognised:
+                raise ValueError(
+                    f"the header on line {last.line}, {quoted(last.text)}, does not fit the "
+                    f"table's {body.width} columns; give each one name, and quote a name that "
+                    "has a space"
+                )
         all_familiar = familiar(rows[first]) >= max(len(wanted) - 1, 2)
         candidates = [first] if header or all_familiar else []
 
