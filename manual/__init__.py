@@ -14,7 +14,7 @@ Read in this order:
     mse.py, linear.py   two other losses through the same chain rule
     prediction.py       probabilities and classes
 
-The files whose names begin with an underscore are about validation and speed.
+Names that begin with an underscore are about validation and speed.
 """
 
 from . import linear, mse, textbook

@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _validation as valid
 from . import chain_rule
-from ._blocks import map_blocks, sum_blocks
-from ._kernels import pooled_log1p, quick
+from ._fast import narrow
+from ._fast.blocks import Terms, map_blocks, sum_blocks
+from ._fast.products import quick
 from ._validation import Array, Gradient
 
 
@@ -35,21 +36,20 @@ class Loss:
     The methods take X as (n, m), Y as (m,) or (1, m), w as (n,) or (n, 1), and a scalar b.
     """
 
-    loss_and_slope: Callable[..., tuple[Array, Array]]
+    loss_and_slope: Callable[[Array, Array], tuple[Array, Array]]
     curvature: Callable[[Array, Array], Array]
     max_curvature: float  # The c in L = c·‖[X; 1]‖₂²/m + l2.
     binary: bool  # Whether Y holds labels, 0 or 1, or any real numbers.
-    takes_log1p: bool = False  # Whether the loss adds a log1p, which a third argument replaces.
 
     def cost(self, w: ArrayLike, b: float, X: ArrayLike, Y: ArrayLike, *, l2: float = 0.0) -> float:
         """J, the mean loss plus l2/2 · ‖w‖²."""
         w, b, X, Y, l2 = valid.arguments(w, b, X, Y, l2)
 
         def share(block: Array, columns: slice) -> tuple[float]:
-            total, _ = self.total_and_slope(*self._forward(w, b, block, Y[columns]))
-            return (total / len(Y),)
+            loss, _ = self.loss_and_slope(*self._forward(w, b, block, Y[columns]))
+            return (loss.sum() / len(Y),)
 
-        (J,) = sum_blocks(share, X)
+        J, *_ = self._if_narrow(w, b, X, Y) or sum_blocks(share, X)
         return float(J + chain_rule.penalty(w, l2)[0])
 
     def gradient(
@@ -65,10 +65,10 @@ class Loss:
         flat, b, X, Y, l2 = valid.arguments(w, b, X, Y, l2)
 
         def share(block: Array, columns: slice) -> tuple[float, Array, float]:
-            total, dZ = self.total_and_slope(*self._forward(flat, b, block, Y[columns]))
-            return total / len(Y), *chain_rule.gradient(dZ, quick(block), len(Y))
+            loss, dZ = self.loss_and_slope(*self._forward(flat, b, block, Y[columns]))
+            return loss.sum() / len(Y), *chain_rule.gradient(dZ, quick(block), len(Y))
 
-        J, dw, db = sum_blocks(share, X)
+        J, dw, db = self._if_narrow(flat, b, X, Y) or sum_blocks(share, X)
         if l2:
             penalty, slope = chain_rule.penalty(flat, l2)
             J, dw = J + penalty, dw + slope
@@ -104,13 +104,11 @@ class Loss:
         Hv[:-1] += l2 * v[:-1]
         return Hv
 
-    def total_and_slope(self, Z: Array, Y: Array) -> tuple[Any, Array]:
-        """The sum of the losses along the first axis, and each sample's slope."""
-        if self.takes_log1p:
-            loss, dZ = self.loss_and_slope(Z, Y, pooled_log1p)
-        else:
-            loss, dZ = self.loss_and_slope(Z, Y)
-        return loss.sum(axis=0), dZ
+    def _if_narrow(self, w: Array, b: float, X: NDArray[Any], Y: NDArray[Any]) -> Terms | None:
+        """J, dw and db from compiled code. Bad values are left for `_forward` to name."""
+        if self.binary and narrow.suits(*X.shape):
+            return narrow.means(self.loss_and_slope, w, b, X, Y)
+        return None
 
     def _forward(self, w: Array, b: float, X: Array, Y: NDArray[Any]) -> tuple[Array, Array]:
         """One block's Z and Y, checked and in float64."""

@@ -10,8 +10,8 @@ and nothing on the right subtracts two numbers that are nearly equal.
 
 import numpy as np
 
+from ._fast.fused import Fused
 from ._interface import Loss
-from ._kernels import Elementwise
 from ._validation import Array
 
 # e⁻⁴⁰ is below float64's rounding. Past this logit σ is 1 and the loss is a line of slope 1, so
@@ -25,16 +25,13 @@ def sigmoid(Z: Array) -> Array:
     return odds / (1.0 + odds)
 
 
-def loss_and_slope(Z: Array, Y: Array, log1p: Elementwise = np.log1p) -> tuple[Array, Array]:
-    """log(1 + eᵗ) and dZ = A − Y, from one exponential. Z may be complex, for the complex step.
-
-    A caller that only sums the losses may pass a faster `log1p` with the same sum.
-    """
+def loss_and_slope(Z: Array, Y: Array) -> tuple[Array, Array]:
+    """log(1 + eᵗ) and dZ = A − Y, from one exponential. Z may be complex, for the complex step."""
     s = 1.0 - 2.0 * Y
     t = s * Z
     capped = np.minimum(t, SATURATED)
     odds = np.exp(capped)
-    loss = log1p(odds) + (t - capped)
+    loss = np.log1p(odds) + (t - capped)
     dZ = s * odds / (1.0 + odds)
     return loss, dZ
 
@@ -45,4 +42,4 @@ def curvature(Z: Array, Y: Array) -> Array:
     return e / (1.0 + e) ** 2
 
 
-LOSS = Loss(loss_and_slope, curvature, max_curvature=1 / 4, binary=True, takes_log1p=True)
+LOSS = Loss(Fused(loss_and_slope), curvature, max_curvature=1 / 4, binary=True)

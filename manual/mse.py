@@ -4,6 +4,7 @@ With s = 1 − 2y and t = s·z, the wrong class has probability p = σ(t) = |a �
 q = σ(−t) = 1 − p. The loss is p², and dp/dt = pq.
 """
 
+from ._fast.fused import Fused
 from ._interface import Loss
 from ._validation import Array
 from .cross_entropy import sigmoid
@@ -24,5 +25,5 @@ def curvature(Z: Array, Y: Array) -> Array:
 
 
 # |h| peaks at 0.15406, where p = (15 − √33)/24.
-LOSS = Loss(loss_and_slope, curvature, max_curvature=0.1541, binary=True)
+LOSS = Loss(Fused(loss_and_slope), curvature, max_curvature=0.1541, binary=True)
 cost, gradient, hessian = LOSS.cost, LOSS.gradient, LOSS.hessian

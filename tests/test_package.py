@@ -5,7 +5,18 @@ import pytest
 
 import logitproof
 
-HEAVY = {"h5py", "hypothesis", "jax", "matplotlib", "mpmath", "pandas", "scipy", "sympy", "torch"}
+HEAVY = {
+    "h5py",
+    "hypothesis",
+    "jax",
+    "llvmlite",
+    "matplotlib",
+    "mpmath",
+    "pandas",
+    "scipy",
+    "sympy",
+    "torch",
+}
 
 
 @pytest.mark.parametrize("module", ["logitproof", "logitproof.manual", "logitproof.cli"])

@@ -1,12 +1,14 @@
 """The proof can fail: each bug here is planted in `manual`, and some claim must catch it."""
 
 import inspect
-from functools import partial
+from functools import cache, partial
 
 import pytest
 
 from logitproof import manual
-from logitproof.manual import _kernels, chain_rule, cross_entropy, linear, mse, textbook
+from logitproof.manual import chain_rule, cross_entropy, linear, mse, textbook
+from logitproof.manual._fast import jit, narrow, products
+from logitproof.manual._fast.jit import series
 from logitproof.properties import all_claims
 from logitproof.testing.mistakes import CORRECT, MISTAKES
 
@@ -33,8 +35,7 @@ EDITS = {
     "Hv loses the penalty": (Loss.hessian_vector_product, "l2 * v", "0 * v"),
     "A(1 - A)": (cross_entropy.curvature, "e / (1.0 + e) ** 2", "sigmoid(Z) * (1 - sigmoid(Z))"),
     "A - Y": (cross_entropy.loss_and_slope, "s * odds / (1.0 + odds)", "sigmoid(Z) - Y"),
-    "log(1 + e)": (cross_entropy.loss_and_slope, "log1p(odds)", "np.log(1 + odds)"),
-    "pooling loses its product": (_kernels.pooled_log1p, "x = a * b", "x = 0 * b"),
+    "log(1 + e)": (cross_entropy.loss_and_slope, "np.log1p(odds)", "np.log(1 + odds)"),
     "saturates early": (cross_entropy.loss_and_slope, "t, SATURATED", "t, 20.0"),
     "sigmoid from tanh": (cross_entropy.sigmoid, "odds / (1.0 + odds)", "(1 + np.tanh(Z / 2)) / 2"),
     "MSE loses its 2": (mse.loss_and_slope, "2.0 * s * p", "s * p"),
@@ -43,10 +44,17 @@ EDITS = {
     "linear curvature 1": (linear.curvature, "2.0", "1.0"),
     "textbook sign": (textbook.propagate.__wrapped__, "dZ = A - Y", "dZ = Y - A"),
 }
+FAST_EDITS = {
+    "exp's series cut short": (series.exp, "range(2, 14)", "range(2, 11)"),
+    "log1p's series cut short": (series.log1p, "range(3, 23, 2)", "range(3, 17, 2)"),
+    "narrow loop restarts its logits": (narrow._loop, "else Z[i]", "else b"),
+    "block loses its last samples": (products._Block.__matmul__, "+ X[:, end:] @ v[end:]", ""),
+}
 
 
-def first_failure(examples=100):
-    outcomes = (claim.run(examples, shrink=False) for claim in all_claims())
+def first_failure(examples=100, among=""):
+    claims = [claim for claim in all_claims() if among in claim.check.__module__]
+    outcomes = (claim.run(examples, shrink=False) for claim in claims)
     return next((outcome.error for outcome in outcomes if outcome.error), None)
 
 
@@ -63,6 +71,8 @@ def edit(function, old, new, monkeypatch):
     scope = dict(function.__globals__)
     exec(indent + new.join(source.rsplit(old, 1)), scope)
     monkeypatch.setattr(function, "__code__", inspect.unwrap(scope[function.__name__]).__code__)
+    for name in "compile_for", "_compile":  # Compile afresh, and keep no planted machine code.
+        monkeypatch.setattr(jit, name, cache(getattr(jit, name).__wrapped__))
 
 
 def test_planting_alone_breaks_no_claim(monkeypatch):
@@ -83,6 +93,12 @@ def test_slip_is_caught(name, monkeypatch):
     assert isinstance(first_failure(), AssertionError)
 
 
+@pytest.mark.parametrize("name", FAST_EDITS)
+def test_slip_in_a_fast_path_is_caught(name, monkeypatch):
+    edit(*FAST_EDITS[name], monkeypatch)
+    assert isinstance(first_failure(among="fast_blocks"), AssertionError)
+
+
 def test_no_claim_about_manual_is_idle(monkeypatch):
     """Each of them, alone, fails on some bug."""
     known = {mistake.name: mistake for mistake in MISTAKES}
@@ -92,7 +108,7 @@ def test_no_claim_about_manual_is_idle(monkeypatch):
         partial(edit, cross_entropy.curvature, "return e", "return -e"),
         partial(edit, mse.loss_and_slope, "return p**2", "return s * Z"),
         partial(edit, *EDITS["linear curvature 1"]),
-        partial(edit, *EDITS["pooling loses its product"]),
+        partial(edit, *FAST_EDITS["exp's series cut short"]),
     ]
     idle = [claim for claim in all_claims() if "derivation" not in claim.check.__module__]
     idle = [claim for claim in idle if "fast_training" not in claim.check.__module__]

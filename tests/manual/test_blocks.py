@@ -5,9 +5,9 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from logitproof import manual
-from logitproof.manual import _threads
+from logitproof.manual._fast import threads
 
-SHAPES = [(2, 100_001), (500, 3_001)]
+SHAPES = [(2, 100_001), (40, 70_001), (500, 3_001)]
 
 
 def problem(n, m):
@@ -20,7 +20,7 @@ def problem(n, m):
 def test_results_repeat_exactly_on_any_number_of_threads(shape, monkeypatch):
     args = problem(*shape)
     threaded = manual.cost_and_gradient(*args)
-    monkeypatch.setattr(_threads, "THREADS", 1)
+    monkeypatch.setattr(threads, "THREADS", 1)
     np.testing.assert_equal(manual.cost_and_gradient(*args), threaded)
 
 
@@ -31,8 +31,9 @@ def test_predictions_keep_their_order(shape):
 
 
 @pytest.mark.parametrize("column", [0, 50_000, -1])
-def test_bad_values_are_found_in_any_block(column):
-    w, b, X, Y = problem(*SHAPES[0])
+@pytest.mark.parametrize("shape", SHAPES[:2])
+def test_bad_values_are_found_in_any_block(shape, column):
+    w, b, X, Y = problem(*shape)
     bad_X, bad_Y = X.astype(float), Y.copy()
     bad_X[0, column], bad_Y[column] = np.inf, 2
     with pytest.raises(ValueError, match="X contains NaN or inf"):

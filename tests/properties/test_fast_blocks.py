@@ -1,36 +1,56 @@
-"""Large data goes through `manual` in blocks, on threads. That changes only the rounding."""
+"""Large data goes through `manual` compiled, or in blocks. That changes only the rounding."""
 
 import numpy as np
 from hypothesis import strategies as st
 
 from logitproof import manual
-from logitproof.manual import _blocks, _kernels, chain_rule, cross_entropy
+from logitproof.manual import chain_rule, cross_entropy, mse
+from logitproof.manual._fast import blocks, fused, narrow
 from logitproof.testing import assert_within, bounds, cases
 
 from ._claim import claim
 from ._inputs import seeds
 
 
+@claim(z=st.floats(-800, 800), seed=seeds, effort=0.5)
+def test_compiled_losses_equal_plain_ones(z, seed):
+    """Compiled, each sample's loss and slope equal NumPy's"""
+    rng, m = np.random.default_rng(seed), fused.MIN_SAMPLES + seed % 20
+    Z, Y = z * rng.random(m) ** rng.integers(40, size=m), rng.integers(2, size=m) * 1.0
+    for name, module in ("cross-entropy", cross_entropy), ("mse", mse):
+        plain = np.array(module.loss_and_slope(Z, Y))
+        bound = 2 * bounds.ULPS[name] * (bounds.EPS * np.abs(plain) + bounds.TINY)
+        assert_within(np.array(module.LOSS.loss_and_slope(Z, Y)), plain, bound, name)
+
+
+@claim(case=cases(l2=False), seed=seeds, effort=0.2)
+def test_narrow_loop_equals_one_pass(case, seed):
+    """The compiled loop over narrow data equals one plain pass"""
+    rng = np.random.default_rng(seed)
+    n, m = rng.choice([2, narrow.GROUP + 1]), rng.choice([fused.MIN_SAMPLES, narrow.ONE_CORE // 16])
+    _assert_plain(_grown(case, n, m, rng))
+
+
 @claim(case=cases(max_features=3, l2=False), seed=seeds, effort=0.1)
 def test_blocks_equal_one_pass(case, seed):
     """Blocks on threads equal one plain pass over all the samples"""
     rng = np.random.default_rng(seed)
-    case = case.samples(rng.integers(case.m, size=2 * _blocks.MAX_SAMPLES + rng.integers(1, 999)))
-    case = case.but(X=np.asarray(case.X, order=rng.choice(["C", "F"])))
-    loss, dZ = cross_entropy.loss_and_slope(case.Z, case.Y)
-    gradient = np.append(*chain_rule.gradient(dZ, case.X, case.m))
+    _assert_plain(_grown(case, narrow.MAX_FEATURES + 1, blocks.MAX_SAMPLES // 2, rng))
+    case = _grown(case, case.n, 2 * blocks.MAX_SAMPLES, rng)
     hessian = chain_rule.hessian(cross_entropy.curvature(case.Z, case.Y), case.X, case.m)
-    assert_within(case.apply(manual.cost), loss.mean(), 2 * bounds.cost(case), "the cost")
-    assert_within(case.apply(manual.gradient), gradient, 2 * bounds.gradient(case), "the gradient")
     assert_within(case.apply(manual.hessian), hessian, 2 * bounds.hessian(case), "the Hessian")
 
 
-@claim(t=st.floats(-700, cross_entropy.SATURATED), seed=seeds, effort=0.2)
-def test_pooled_logarithms_equal_single_ones(t, seed):
-    """Losses summed with one logarithm to sixteen samples equal the plain sum"""
-    rng = np.random.default_rng(seed)
-    odds = np.exp(t - rng.exponential(size=(rng.integers(1, 50), _kernels.LONG)))
-    plain = np.log1p(odds).sum(axis=0)
-    # Each sum rounds once a term, and pooling three times more, by at most ε/2 of the total.
-    bound = (2.5 * len(odds) + 2) * bounds.EPS * plain
-    assert_within(_kernels.pooled_log1p(odds).sum(axis=0), plain, bound)
+def _grown(case, n, m, rng):
+    """The case's features and samples, drawn again and again: n of one, and over m of the other."""
+    case = case.samples(rng.integers(case.m, size=m + rng.integers(1, 999)))
+    rows = np.arange(n) % case.n
+    X = np.asarray(case.X[rows], order=rng.choice(["C", "F"]))
+    return case.but(X=X, w=case.w[rows] / np.bincount(rows)[rows])
+
+
+def _assert_plain(case):
+    loss, dZ = cross_entropy.loss_and_slope(case.Z, case.Y)
+    gradient = np.append(*chain_rule.gradient(dZ, case.X, case.m))
+    assert_within(case.apply(manual.cost), loss.mean(), 2 * bounds.cost(case), "the cost")
+    assert_within(case.apply(manual.gradient), gradient, 2 * bounds.gradient(case), "the gradient")

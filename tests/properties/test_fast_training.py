@@ -12,7 +12,7 @@ from logitproof.training._optimum import plain_optimum
 from logitproof.training._problem import Problem
 from logitproof.training._rates import LOSSES, safe_rate
 from logitproof.training._samples import Samples
-from logitproof.training._stochastic import SETTLED, WINDOW, windowed_epoch
+from logitproof.training._stochastic import compiled_epoch
 from logitproof.training._tall import ACCURACY, LAST_FALL, tall_optimum
 from logitproof.training._wide import AGREEMENT, by_gram, by_qr
 from logitproof.training._wide_descent import STRETCH, WideDescent
@@ -49,20 +49,20 @@ def test_gram_descent_equals_plain_descent(seed, l2, loss):
 
 
 @claim(seed=seeds, l2=penalties, loss=st.sampled_from(["cross-entropy", "linear"]), effort=0.2)
-def test_windows_equal_single_steps(seed, l2, loss):
-    """Stochastic descent by windows takes the plain loop's steps"""
-    case = _table(seed, n=1 + seed % 5, m=WINDOW + seed % 30, l2=l2)
+def test_compiled_steps_equal_plain_ones(seed, l2, loss):
+    """Compiled stochastic and mini-batch descent take the plain loop's steps"""
+    case, batch = _table(seed, n=1 + seed % 11, m=100 + seed % 30, l2=l2), [1, 7, 32][seed % 3]
     objective = Objective(LOSSES[loss], Samples.holding(case.X, case.Y), l2)
     most = safe_rate(objective, 1) / 2
 
     def rate(epoch, step):
         return most / (1 + step % 3)
 
-    fast = windowed_epoch(objective, rate, np.random.default_rng(seed))(case.theta, 0)
-    plain = shuffled_epoch(objective, rate, 1, np.random.default_rng(seed))(case.theta, 0)
+    fast = compiled_epoch(objective, rate, batch, np.random.default_rng(seed))(case.theta, 0)
+    plain = shuffled_epoch(objective, rate, batch, np.random.default_rng(seed))(case.theta, 0)
     # A safe step on a convex loss brings no two points further apart, so the m steps' errors add.
     size = 1 + np.linalg.norm(case.theta) + np.linalg.norm(plain)
-    assert_within(fast, plain, case.m * ((case.n + 8) * EPS + SETTLED**0.5) * size, "θ")
+    assert_within(fast, plain, case.m * (case.n + 8) * EPS * size, "θ")
 
 
 @claim(seed=seeds, l2=st.sampled_from([0.001, 0.3]), effort=0.15)

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from logitproof import fit, gradient_descent, manual
-from logitproof.training import DivergenceError, _rates, _stochastic, smoothness
+from logitproof.training import DivergenceError, _rates, _stochastic, _wide_descent, smoothness
 
 from .tables import ordinary, theta
 
@@ -94,11 +94,22 @@ def test_decay_follows_its_formula():
     assert_allclose(theta(result), point, rtol=1e-12)
 
 
-def test_windows_hold_at_a_bold_rate(monkeypatch):
+def test_compiled_steps_hold_at_a_bold_rate(monkeypatch):
     X, Y = ordinary()
     fast = gradient_descent(X, Y, "decay", 3, method="sgd", l2=0.01)
-    monkeypatch.setattr(_stochastic, "MAX_FEATURES", 0)
+    monkeypatch.setattr(_stochastic, "MAX_ENTRIES", 0)
     assert_allclose(theta(fast), theta(gradient_descent(X, Y, "decay", 3, method="sgd", l2=0.01)))
+
+
+@pytest.mark.parametrize("l2", [0, 0.2])
+def test_a_large_gram_matrix_gives_the_plain_steps(l2, monkeypatch):
+    X, Y = ordinary(500, _wide_descent.MAX_SMALL + 1)
+    runs = []
+    for work in 0, np.inf:
+        monkeypatch.setattr(_wide_descent, "MIN_WORK", work)
+        runs.append(gradient_descent(X, Y, None, 60, l2=l2, start="random", keep_path=True))
+    assert_allclose(runs[0].path, runs[1].path)
+    assert_allclose(runs[0].costs, runs[1].costs)
 
 
 @pytest.mark.parametrize("method", METHODS[1:])

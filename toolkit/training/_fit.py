@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logitproof.manual import _validation as valid
-from logitproof.manual._blocks import MAX_SQUARE
-from logitproof.manual._threads import own_threads
+from logitproof.manual._fast.blocks import MAX_SQUARE
+from logitproof.manual._fast.threads import own_threads
 from logitproof.manual._validation import Array
 
 from ._errors import CollinearityError, SeparationError, named

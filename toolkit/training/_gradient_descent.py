@@ -92,7 +92,7 @@ def gradient_descent(
         """A change that is small only because the rate has tapered does not count."""
         return abs(change) <= limit * (1 - epoch / iterations if tapered else 1)
 
-    epoch = _epoch(objective, rate, size, rng)
+    epoch = _epoch(objective, rate, size, iterations, rng)
 
     def run(start: Start) -> Descent:
         theta = _initial(start, samples.n, scaling, rng)
@@ -122,12 +122,14 @@ def gradient_descent(
         return min(map(run, [start, *["random"] * restarts]), key=lambda result: result.cost)
 
 
-def _epoch(objective: Objective, rate: Rate, size: int, rng: "np.random.Generator") -> Epoch | None:
+def _epoch(
+    objective: Objective, rate: Rate, size: int, epochs: int, rng: "np.random.Generator"
+) -> Epoch | None:
     """How to go through the samples in batches of this size. One batch needs no shuffle."""
     if size == objective.samples.m:
         return None
-    if size == 1 and _stochastic.suits(objective, rate):
-        return _stochastic.windowed_epoch(objective, rate, rng)
+    if _stochastic.suits(objective, size, epochs):
+        return _stochastic.compiled_epoch(objective, rate, size, rng)
     return shuffled_epoch(objective, rate, size, rng)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from logitproof.manual import _validation as valid
-from logitproof.manual._blocks import Terms, map_blocks, sum_blocks
+from logitproof.manual._fast.blocks import Terms, map_blocks, sum_blocks
 from logitproof.manual._validation import Array
 
 if TYPE_CHECKING:
@@ -167,7 +167,7 @@ class Samples:
         for group in np.array_split(starts, min(-(-self.m // self.chunk), len(starts))):
             X, Y = joined([self.read(start, start + run) for start in group.tolist()])
             order = rng.permutation(len(Y))
-            yield X.T[order].T, Y[order]
+            yield np.ascontiguousarray(X.T).take(order, axis=0).T, Y[order]
 
     def map(self, work: Callable[[Array, Array, int], T]) -> Iterator[T]:
         """`work(X, Y, index of the first sample)` for each cache-sized block, on every core."""

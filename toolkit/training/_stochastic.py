@@ -1,75 +1,63 @@
-"""Stochastic descent a window of samples at a time: the steps of `descent.py`, with fewer calls.
+"""Stochastic and mini-batch descent, compiled: the steps of `descent.py`, without their calls."""
 
-Sample i's logit, when its turn comes, is the one it had at the start of the window less what the
-steps before it did:
-
-    zᵢ = z⁰ᵢ − Σ_{j<i} rateⱼ · (xᵢ·xⱼ + 1) · dZⱼ
-
-Guess all the dZ, and apply that to the whole window at once. Each sweep makes at least one more
-logit exact, and in practice a dozen sweeps settle them all to rounding.
-"""
-
-from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
+from logitproof.manual import chain_rule
+from logitproof.manual._fast import compiled
 from logitproof.manual._validation import Array
 
 from .descent import Epoch, Rate
 from .objective import Objective
 
-WINDOW = 128
-MAX_FEATURES = 2000  # Past this the products xᵢ·xⱼ cost more than the calls that they save.
-SETTLED = 1e-28  # The squared change in dZ, relative to dZ, that counts as rounding.
+MIN_STEPS = 1000  # Plain steps that are taken in the time that it takes to compile these.
+MAX_ENTRIES = 200_000  # In a larger batch calls cost little, and BLAS has more threads.
 
 
-def suits(objective: Objective, rate: Rate) -> bool:
-    """Whether windows are faster, and the penalty is mild enough to divide by its shrinkage."""
-    return objective.samples.n <= MAX_FEATURES and rate(0, 0) * objective.l2 <= 0.5
+def suits(objective: Objective, size: int, epochs: int) -> bool:
+    """Whether this run has enough steps, and small enough ones."""
+    n, m = objective.samples.n, objective.samples.m
+    return epochs * m >= MIN_STEPS * size and n * size <= MAX_ENTRIES
 
 
-def windowed_epoch(objective: Objective, rate: Rate, rng: "np.random.Generator") -> Epoch:
-    """`shuffled_epoch` for batches of one sample."""
+def compiled_epoch(
+    objective: Objective, rate: Rate, size: int, rng: "np.random.Generator"
+) -> Epoch:
+    """`shuffled_epoch`, a chunk of samples at a call."""
+    constants, n = (objective.loss.loss_and_slope,), objective.samples.n
 
     def run(theta: Array, epoch: int) -> Array:
-        done = 0
-        for X, Y in objective.samples.shuffled(rng, 1):
-            rates = np.broadcast_to(rate(epoch, done + np.arange(len(Y))), Y.shape)
-            for i in range(0, len(Y), WINDOW):
-                window = slice(i, i + WINDOW)
-                theta = _steps(objective, theta, X[:, window], Y[window], rates[window])
-            done += len(Y)
+        theta, done = theta.copy(), 0
+        for X, Y in objective.samples.shuffled(rng, size):
+            full = len(Y) - len(Y) % size
+            for x, y in (X.T[:full], Y[:full]), (X.T[full:], Y[full:]):
+                if length := min(size, len(y)):  # A short last batch gets a short step.
+                    steps = len(y) // length
+                    rates = np.full(steps, rate(epoch, done + np.arange(steps)) * length / size)
+                    batches = x.reshape(steps, length, n), y.reshape(steps, length), rates
+                    settings = np.array([objective.l2, length], dtype=np.float64)
+                    state = theta[:-1], theta[-1:], np.empty(length)
+                    compiled(_steps, constants, settings, *batches, *state)()
+                    done += steps
         return theta
 
     return run
 
 
-def _steps(objective: Objective, theta: Array, X: Array, Y: Array, rates: Array) -> Array:
-    """θ after one step on each of these samples in turn."""
-    seen = np.ones((len(Y), len(theta)))  # How each logit depends on θ at the start,
-    seen[:, :-1] = X.T
-    pushes = seen * rates[:, np.newaxis]  # and how each dZ changes that θ.
-    left = np.ones(len(Y) + 1)  # The share of w that the penalty has left before each step.
-    if objective.l2:
-        np.cumprod(1 - rates * objective.l2, out=left[1:])
-        seen[:, :-1] *= left[:-1, np.newaxis]
-        pushes[:, :-1] /= left[1:, np.newaxis]
-    influence = seen @ pushes.T
-    influence *= _earlier(len(Y))
-
-    Z = seen @ theta
-    _, dZ = objective.loss.loss_and_slope(Z, Y)
-    for _ in range(len(Y) - 1):
-        guess, dZ = dZ, objective.loss.loss_and_slope(Z - influence.dot(dZ), Y)[1]
-        guess -= dZ
-        if guess.dot(guess) <= SETTLED * dZ.dot(dZ):
-            break
-    theta = theta - dZ @ pushes
-    theta[:-1] *= left[-1]
-    return theta
-
-
-@lru_cache(maxsize=4)
-def _earlier(count: int) -> Array:
-    """1 where j < i."""
-    return np.tri(count, k=-1)
+def _steps(loss_and_slope: Any, *arrays: Any) -> None:
+    """A step on each batch in turn: w ← (1 − rate·l2)·w − rate·X·dZ/m."""
+    settings, batches, labels, rates, w, b, moves = arrays
+    l2, m = settings[0], settings[1]
+    for step in rates.indices():
+        x, y, rate = batches[step], labels[step], rates[step]
+        for i in y.indices():
+            _, dZ = loss_and_slope(chain_rule.logits(w, b[0], x[i]), y[i])
+            moves[i] = rate / m * dZ
+        for j in w.indices():
+            w[j] *= 1 - rate * l2
+        for i in y.indices():
+            move = moves[i]
+            b[0] -= move
+            for j in w.indices():
+                w[j] -= move * x[i][j]

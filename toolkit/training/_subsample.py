@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from logitproof.manual._blocks import MAX_SAMPLES
+from logitproof.manual._fast.blocks import MAX_SAMPLES
 from logitproof.manual._validation import Array
 from logitproof.manual.cross_entropy import LOSS
 
@@ -32,9 +32,7 @@ def _weighted_curvature(Z: Array, Y: Array) -> Array:
 
 
 # Here the sign of Y is the class, and its size is the sample's weight.
-WEIGHTED = replace(
-    LOSS, loss_and_slope=_weighted_loss_and_slope, curvature=_weighted_curvature, takes_log1p=False
-)
+WEIGHTED = replace(LOSS, loss_and_slope=_weighted_loss_and_slope, curvature=_weighted_curvature)
 
 
 @dataclass(frozen=True)

@@ -1,51 +1,40 @@
 """Batch descent on the Gram matrix: the iterates of `descent.py`, at m² a step instead of nm.
 
-A step now takes a few microseconds, most of them spent in calling NumPy. So the loop makes as few
-calls as it can, and leaves the costs to be worked out a stretch of steps at a time.
+A step then takes a few microseconds, less than its calls of NumPy would. So steps are compiled.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
+from typing import Any
 
 import numpy as np
 
-from logitproof.manual import cross_entropy
+from logitproof.manual._fast import compiled
 from logitproof.manual._validation import Array
 
 from ._gram import combination, gram
 from .objective import Objective, logits
 
 MAX_SAMPLES = 4096  # K then takes 134 MB.
-STRETCH = 64
+MAX_SMALL = 400  # A larger K is left to BLAS's threads, a step at a time.
+STRETCH = 50  # Steps to a call, where K is small.
+MIN_WORK = 200_000_000  # Entries of X that plain steps get through while the step is compiled.
 
 
 def suits(objective: Objective, iterations: int) -> bool:
     """Whether this run repays the making of K, which costs about as much as m/8 plain steps."""
     n, m = objective.samples.n, objective.samples.m
-    return objective.loss.binary and m <= min(n, MAX_SAMPLES, 8 * iterations)
-
-
-def _padded(A: Array) -> Array:
-    """A with columns of zeros, so that each row starts on 32 bytes, where BLAS reads it fastest."""
-    rows, width = len(A), -(-A.shape[1] // 4) * 4
-    memory = np.zeros(rows * width + 3)
-    padded = memory[-memory.ctypes.data % 32 // 8 :][: rows * width].reshape(rows, width)
-    padded[:, : A.shape[1]] = A
-    return padded
+    long = iterations * (n * m + 100_000) >= MIN_WORK  # Any plain step costs that much in calls.
+    return long and objective.loss.binary and m <= min(n, MAX_SAMPLES, 8 * iterations)
 
 
 @dataclass(frozen=True)
 class WideDescent:
-    """A descent from `start`, whose state is u = (β, c, e).
+    """A descent from `start` = (w₀, b₀), whose state is (α, b).
 
-    Flipping a sample's label and the sign of its logit changes nothing, so with s = 1 − 2Y every
-    sample is one of class 0 with the logit t = s·z. β sums the slopes at t over the steps so far:
-
-        α = −rate/m · s·β        w = Xα + c·w₀        b = Σα + e
-
-    Only the penalty moves c and e. It shrinks w, and e makes up for what that would do to b.
+    w₀ joins the samples as one more column, which has no loss. Then w = [X w₀]α at every step,
+    and with K = [X w₀]ᵀ[X w₀], the logits are the first m entries of Kα + b and ‖w‖² = αᵀKα.
     """
 
     objective: Objective
@@ -53,63 +42,62 @@ class WideDescent:
     rate: float
 
     def steps(self) -> Iterator[tuple[Array, float]]:
-        """u and its cost, at the start and after each step."""
-        loss, l2, m = self.objective.loss, self.objective.l2, self.objective.samples.m
-        slope = cross_entropy.sigmoid if loss is cross_entropy.LOSS else self._slope
-        to_logits, to_alpha, shrink = _padded(self._matrix()).dot, self._to_alpha, self.rate * l2
-        start = np.append(np.zeros(m), [1.0, self.start[-1]])
-        U, T = _padded(np.tile(start, (STRETCH + 1, 1))), np.empty((STRETCH, m))
-        rows = list(zip(U, U[1:], U[:, :m], U[1:, :m], T, strict=False))
+        """The state and its cost, at the start and after each step."""
+        loss, l2, Y = self.objective.loss, self.objective.l2, self.objective.samples.labels()
+        K, settings = self._gram(), np.array([self.rate, l2, len(Y)], dtype=np.float64)
+        small = len(Y) <= MAX_SMALL
+        stretch, K_alpha = STRETCH if small else 1, np.empty(len(K))
+        states, costs = np.zeros((stretch + 1, len(K) + 1)), np.empty(stretch)
+        states[0, -2:] = 1.0, self.start[-1]
+        arrays = settings, K, Y, K_alpha, states[:, :-1], states[:, -1], costs
+        advance = compiled(_steps, (loss.loss_and_slope, bool(l2), small), *arrays)
         for _ in count():
-            for u, next_u, beta, next_beta, t in rows:
-                to_logits(u, t)
-                if shrink:
-                    np.multiply(u, 1 - shrink, next_u)
-                    next_u[m + 1] = u[m + 1] + shrink * (to_alpha @ beta)
-                np.add(next_beta if shrink else beta, slope(t), next_beta)
-            states, U[0] = U[:-1, : m + 2].copy(), U[-1]
-            costs = loss.total_and_slope(T.T.copy(), np.zeros(()))[0] / m
-            if l2:
-                costs += l2 / 2 * self._squared_norms(states, T)
-            yield from zip(states, costs.tolist(), strict=True)
+            if not small:
+                K.dot(states[0, :-1], K_alpha)
+            advance()
+            yield from zip(states[:-1].copy(), costs.tolist(), strict=True)
+            states[0] = states[-1]
 
-    def parameters(self, U: Array) -> Array:
-        """θ for each row u."""
-        alpha = U[:, :-2] * self._to_alpha
-        w = combination(self.objective.samples, alpha) + U[:, -2:-1] * self.start[:-1]
-        return np.column_stack([w, alpha.sum(axis=1) + U[:, -1]])
+    def parameters(self, states: Array) -> Array:
+        """θ for each row (α, b)."""
+        w = combination(self.objective.samples, states[:, :-2])
+        return np.column_stack([w + states[:, -2:-1] * self.start[:-1], states[:, -1]])
 
-    def _slope(self, t: Array) -> Array:
-        return self.objective.loss.loss_and_slope(t, np.zeros(()))[1]
+    def _gram(self) -> Array:
+        samples, w = self.objective.samples, self.start[:-1]
+        K = np.pad(gram(samples), (0, 1))
+        if w.any():
+            products = [logits(np.append(w, 0.0), X) for X, _ in samples.chunks()]
+            K[-1] = K[:, -1] = np.concatenate([*products, [w @ w]])
+        return K
 
-    def _matrix(self) -> Array:
-        """The matrix that takes u to the logits t."""
-        K = gram(self.objective.samples)
-        K += 1
-        K *= self._to_alpha
-        G = np.column_stack([K, self._start_logits, np.ones(len(K))])
-        G *= self._sign[:, np.newaxis]
-        return G
 
-    def _squared_norms(self, U: Array, T: Array) -> Array:
-        """‖w‖² = α·Xᵀw + c·w₀·w, where Xᵀw is Z − b."""
-        alpha, c, w0 = U[:, :-2] * self._to_alpha, U[:, -2], self.start[:-1]
-        b = alpha.sum(axis=1) + U[:, -1]
-        norms: Array = (alpha * (T * self._sign - b[:, np.newaxis])).sum(axis=1)
-        return norms + c * (alpha @ self._start_logits + c * (w0 @ w0))
+def _steps(loss_and_slope: Any, penalised: bool, small: bool, *arrays: Any) -> None:
+    """The cost at each (α, b), and the next (α, b). As dw = X·dZ/m + l2·w, dα = dZ/m + l2·α."""
+    settings, K, Y, K_alpha, alphas, bs, costs = arrays
+    rate, l2, m = (settings[k] for k in range(3))
+    for step in costs.indices():
+        alpha, b, next_alpha = alphas[step], bs[step], alphas[1:][step]
+        if small:
+            _multiply(K, alpha, K_alpha)
+        for i in alpha.indices():
+            next_alpha[i] = (1 - rate * l2) * alpha[i]
+        sums = Y.zeros(2)
+        for i, add in Y.indices().summing_into(sums):
+            loss, dZ = loss_and_slope(K_alpha[i] + b, Y[i])
+            next_alpha[i] -= rate / m * dZ
+            add(0, loss)
+            add(1, dZ)
+        bs[1:][step] = b - rate / m * sums[1]
+        costs[step] = sums[0] / m + (l2 / 2 * (alpha @ K_alpha) if penalised else 0)
 
-    @cached_property
-    def _sign(self) -> Array:
-        return 1 - 2 * self.objective.samples.labels()
 
-    @cached_property
-    def _to_alpha(self) -> Array:
-        return -self.rate / self.objective.samples.m * self._sign
-
-    @cached_property
-    def _start_logits(self) -> Array:
-        """Xᵀw₀."""
-        samples, theta = self.objective.samples, np.append(self.start[:-1], 0.0)
-        if not theta.any():
-            return np.zeros(samples.m)
-        return np.concatenate([logits(theta, X) for X, _ in samples.chunks()])
+def _multiply(K: Any, alpha: Any, product: Any) -> None:
+    """Kα. K is symmetric, so each entry below the diagonal is read once and used twice."""
+    for i in K.indices():
+        row, weight, total = K[i], alpha[i], K.zeros(1)
+        for j, add in row[:i].indices(vectors=2).summing_into(total):
+            entry = row[j]
+            add(0, entry * alpha[j])
+            product[j] += entry * weight
+        product[i] = total[0] + row[i] * weight

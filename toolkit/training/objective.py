@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from logitproof.manual import chain_rule
+from logitproof.manual._fast.products import quick
 from logitproof.manual._interface import Loss
-from logitproof.manual._kernels import quick
 from logitproof.manual._validation import Array
 
 from ._samples import Samples
@@ -34,8 +34,8 @@ class Objective:
         m = self.samples.m
 
         def share(X: Array, Y: Array) -> tuple[float, Array, float]:
-            total, dZ = self.loss.total_and_slope(logits(theta, X), Y)
-            return total / m, *chain_rule.gradient(dZ, quick(X), m)
+            loss, dZ = self.loss.loss_and_slope(logits(theta, X), Y)
+            return loss.sum() / m, *chain_rule.gradient(dZ, quick(X), m)
 
         J, dw, db = self.samples.sum(share)
         if self.l2:

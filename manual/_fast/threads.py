@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import numpy as np
@@ -52,6 +53,12 @@ class _Cores:
 
 
 _CORES: dict[int, _Cores] = {}  # By process, as threads do not survive a fork.
+_HELD = ContextVar("held", default=False)
+
+
+def blas_is_held() -> bool:
+    """Whether the caller is inside `own_threads`. What other threads are doing does not count."""
+    return _HELD.get()
 
 
 @contextmanager
@@ -67,9 +74,11 @@ def own_threads() -> Iterator[ThreadPoolExecutor]:
             for library in cores.blas:
                 library.set_num_threads(1)
         cores.users += 1
+    before = _HELD.set(True)
     try:
         yield cores.pool
     finally:
+        _HELD.reset(before)
         with cores.lock:
             cores.users -= 1
             if not cores.users:

@@ -3,7 +3,7 @@
 Z and dw each need all of X. Taken a block at a time, the second use finds the block still in
 cache, so X is read from memory once, and an X that is not float64 is never converted whole.
 
-The blocks and the order of summation depend on the shape of X alone, so results repeat exactly.
+The blocks and the order of summation depend only on how X is stored, so results repeat exactly.
 """
 
 import functools
@@ -14,13 +14,15 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._threads import in_parallel
-from ._validation import Array
+from .._validation import Array
+from .threads import blas_is_held, in_parallel
 
 T = TypeVar("T")
 Terms = tuple[Any, ...]
 
 MAX_ENTRIES = 1_000_000  # 8 MB.
+MAX_WHOLE = 4_000_000  # Entries that a shared cache of 32 MB holds.
+MAX_ROWS = 400  # In C order, a block of more features has rows too short to read at full speed.
 MAX_SAMPLES = 65_536  # The per-sample arrays must stay in cache too.
 MIN_SAMPLES = 512  # Shorter rows would be slow to read, however many features there are.
 LANES = 32  # Runs of blocks that one thread sums, so at most this many results are held at once.
@@ -31,9 +33,17 @@ def _block_size(n: int) -> int:
     return min(max(MAX_ENTRIES // (n + 1), MIN_SAMPLES), MAX_SAMPLES)
 
 
-def _columns(n: int, m: int) -> list[slice]:
-    """An even number of equal blocks, so that two threads finish together."""
-    count = -(-m // _block_size(n))
+def _suits_blas(X: NDArray[Any]) -> bool:
+    """Whether BLAS's threads, given all of X, would beat ours, given blocks."""
+    if X.dtype != np.float64 or X.itemsize not in X.strides or blas_is_held():
+        return False
+    stays_in_cache = X.size <= MAX_WHOLE and X.shape[1] <= MAX_SAMPLES // 2
+    return stays_in_cache or (len(X) > MAX_ROWS and X.strides[1] == X.itemsize)
+
+
+def _columns(m: int, most: int) -> list[slice]:
+    """One block, or an even number of equal ones, so that two threads finish together."""
+    count = -(-m // most)
     count += count % 2 if count > 1 else 0
     return [slice(m * k // count, m * (k + 1) // count) for k in range(count)]
 
@@ -45,24 +55,32 @@ def _on_block(work: Callable[[Array, slice], T], X: NDArray[Any], columns: slice
 
 def map_blocks(work: Callable[[Array, slice], T], X: NDArray[Any]) -> list[T]:
     """`work(block, columns)` for each block `X[:, columns]`, as float64, in order."""
-    return in_parallel(functools.partial(_on_block, work, X), _columns(*X.shape))
+    blocks = _columns(X.shape[1], _block_size(len(X)))
+    return in_parallel(functools.partial(_on_block, work, X), blocks)
 
 
 def sum_blocks(
-    work: Callable[[Array, slice], Terms], X: NDArray[Any], *, square: bool = False
+    work: Callable[[Array, slice], Terms],
+    X: NDArray[Any],
+    *,
+    square: bool = False,
+    whole: bool | None = None,
 ) -> Terms:
     """Add up the tuples that `work` returns for each block.
 
     `square` says that they hold an n × n matrix. A large one is left to BLAS's own threads.
+    `whole` overrules the choice between one block and several.
     """
     n, m = X.shape
-    if m <= MIN_SAMPLES or m <= _block_size(n):
+    if whole is None:
+        whole = m <= MIN_SAMPLES or m <= _block_size(n) or (not square and _suits_blas(X))
+    if whole:
         return _on_block(work, X, slice(None))
 
     def total(lane: Sequence[slice]) -> Terms:
         return functools.reduce(_add, (_on_block(work, X, columns) for columns in lane))
 
-    blocks = _columns(n, m)
+    blocks = _columns(m, min(_block_size(n), m - 1))
     if square and n > MAX_SQUARE:
         return total(blocks)
     lanes = [blocks[k::LANES] for k in range(min(len(blocks), LANES))]
