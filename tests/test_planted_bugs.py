@@ -7,7 +7,7 @@ import pytest
 
 from logitproof import manual
 from logitproof.manual import chain_rule, cross_entropy, linear, mse, textbook
-from logitproof.manual._fast import jit, narrow, products
+from logitproof.manual._fast import jit, one_pass, products
 from logitproof.manual._fast.jit import series
 from logitproof.properties import all_claims
 from logitproof.testing.mistakes import CORRECT, MISTAKES
@@ -47,7 +47,8 @@ EDITS = {
 FAST_EDITS = {
     "exp's series cut short": (series.exp, "range(2, 14)", "range(2, 11)"),
     "log1p's series cut short": (series.log1p, "range(3, 23, 2)", "range(3, 17, 2)"),
-    "narrow loop restarts its logits": (narrow._loop, "else Z[i]", "else b"),
+    "a group restarts the logits": (one_pass._by_feature, "weights, Z[i]", "weights, b"),
+    "only the last sample counts": (one_pass._by_sample, "dw[j] +=", "dw[j] ="),
     "block loses its last samples": (products._Block.__matmul__, "+ X[:, end:] @ v[end:]", ""),
 }
 
@@ -109,6 +110,7 @@ def test_no_claim_about_manual_is_idle(monkeypatch):
         partial(edit, mse.loss_and_slope, "return p**2", "return s * Z"),
         partial(edit, *EDITS["linear curvature 1"]),
         partial(edit, *FAST_EDITS["exp's series cut short"]),
+        partial(edit, *FAST_EDITS["block loses its last samples"]),
     ]
     idle = [claim for claim in all_claims() if "derivation" not in claim.check.__module__]
     idle = [claim for claim in idle if "fast_training" not in claim.check.__module__]

@@ -3,7 +3,7 @@
 blocks.py, threads.py   take the samples in blocks that fit in cache, on several cores
 products.py             `@`, steered around its slow cases
 fused.py                a loss as one compiled loop
-narrow.py               a loss and the chain rule as one compiled loop
+one_pass.py             a loss and the chain rule as one compiled loop
 jit/                    compiles those loops
 """
 

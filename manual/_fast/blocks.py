@@ -22,7 +22,7 @@ Terms = tuple[Any, ...]
 
 MAX_ENTRIES = 1_000_000  # 8 MB.
 MAX_WHOLE = 4_000_000  # Entries that a shared cache of 32 MB holds.
-MAX_ROWS = 400  # In C order, a block of more features has rows too short to read at full speed.
+MAX_ROWS = 400  # With more features, blocks are few, or in C order have rows too short to be fast.
 MAX_SAMPLES = 65_536  # The per-sample arrays must stay in cache too.
 MIN_SAMPLES = 512  # Shorter rows would be slow to read, however many features there are.
 LANES = 32  # Runs of blocks that one thread sums, so at most this many results are held at once.
@@ -33,12 +33,13 @@ def _block_size(n: int) -> int:
     return min(max(MAX_ENTRIES // (n + 1), MIN_SAMPLES), MAX_SAMPLES)
 
 
-def _suits_blas(X: NDArray[Any]) -> bool:
+def suits_blas(X: NDArray[Any]) -> bool:
     """Whether BLAS's threads, given all of X, would beat ours, given blocks."""
     if X.dtype != np.float64 or X.itemsize not in X.strides or blas_is_held():
         return False
-    stays_in_cache = X.size <= MAX_WHOLE and X.shape[1] <= MAX_SAMPLES // 2
-    return stays_in_cache or (len(X) > MAX_ROWS and X.strides[1] == X.itemsize)
+    (n, m), in_c_order = X.shape, X.strides[1] == X.itemsize
+    stays_in_cache = n * m <= MAX_WHOLE and m <= MAX_SAMPLES // 2
+    return stays_in_cache or (n > MAX_ROWS and (in_c_order or m <= 8 * MIN_SAMPLES))
 
 
 def _columns(m: int, most: int) -> list[slice]:
@@ -73,7 +74,7 @@ def sum_blocks(
     """
     n, m = X.shape
     if whole is None:
-        whole = m <= MIN_SAMPLES or m <= _block_size(n) or (not square and _suits_blas(X))
+        whole = m <= MIN_SAMPLES or m <= _block_size(n) or (not square and suits_blas(X))
     if whole:
         return _on_block(work, X, slice(None))
 

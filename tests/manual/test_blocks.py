@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from logitproof import manual
 from logitproof.manual._fast import threads
 
-SHAPES = [(2, 100_001), (40, 70_001), (500, 3_001)]
+SHAPES = [(2, 100_001), (40, 70_001), (2_100, 1_101)]
 
 
 def problem(n, m):

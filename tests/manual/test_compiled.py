@@ -7,7 +7,7 @@ import pytest
 
 from logitproof import manual
 from logitproof.manual import chain_rule, cross_entropy, mse
-from logitproof.manual._fast import compiled, narrow
+from logitproof.manual._fast import compiled, one_pass
 from logitproof.testing import Case, assert_within, bounds, exact
 
 
@@ -41,17 +41,19 @@ def assert_plain(result, case, module=cross_entropy, name="cross-entropy"):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("n", [3, narrow.MAX_FEATURES + 1])
+@pytest.mark.parametrize("n", [3, one_pass.NARROW + 1, one_pass.MAX_FEATURES + 1])
 def test_any_layout(n, layout):
     case = problem(n, 701)
     X, Y = LAYOUTS[layout](case.X), LAYOUTS[layout](np.array([case.Y, case.Y]))[0]
     assert_plain(manual.cost_and_gradient(case.w, case.b, X, Y), case)
 
 
-@pytest.mark.parametrize(("n", "m"), [(1, 500), (narrow.GROUP, 512), (narrow.MAX_FEATURES, 1025)])
-def test_edges_of_tiles_and_groups(n, m):
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize(("n", "m"), [(1, 500), (one_pass.GROUP, 512), (one_pass.NARROW, 1025)])
+def test_edges_of_tiles_and_groups(n, m, order):
     case = problem(n, m)
-    assert_plain(mse.LOSS.cost_and_gradient(case.w, case.b, case.X, case.Y), case, mse, "mse")
+    result = mse.LOSS.cost_and_gradient(case.w, case.b, np.asarray(case.X, order=order), case.Y)
+    assert_plain(result, case, mse, "mse")
 
 
 @pytest.mark.parametrize("label", [np.nan, np.inf, -1, 0.5, 2, 5e-324, 1 - 2**-53])
@@ -70,9 +72,9 @@ def test_a_logit_that_overflows_is_refused_even_where_its_loss_is_zero(sign):
 
 
 def test_a_million_equal_losses_gather_little_rounding():
-    """A lane adds 32 terms of a tile, then 512 tiles add up, then 16 blocks."""
+    """A tile adds at most 512 terms, then a block 128 tiles, then the 16 blocks add up."""
     J = manual.cost(np.zeros(1), 0.0, np.zeros((1, 10**6)), np.zeros(10**6))
-    assert_within(J, np.log(2), (32 + 512 + 16) * bounds.EPS / 2 * np.log(2))
+    assert_within(J, np.log(2), (512 + 128 + 16) * bounds.EPS / 2 * np.log(2))
 
 
 def test_compiled_loss_is_within_its_ulps_of_mpmath():

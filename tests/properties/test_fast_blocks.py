@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from logitproof import manual
-from logitproof.manual import chain_rule, cross_entropy, mse
-from logitproof.manual._fast import blocks, fused, narrow
+from logitproof.manual import chain_rule, cross_entropy, linear, mse
+from logitproof.manual._fast import blocks, fused, one_pass
 from logitproof.testing import assert_within, bounds, cases
 
 from ._claim import claim
@@ -24,19 +24,19 @@ def test_compiled_losses_equal_plain_ones(z, seed):
 
 
 @claim(case=cases(l2=False), seed=seeds, effort=0.2)
-def test_narrow_loop_equals_one_pass(case, seed):
-    """The compiled loop over narrow data equals one plain pass"""
+def test_compiled_pass_equals_plain_pass(case, seed):
+    """The compiled pass over X equals one plain pass, in either memory order"""
     rng = np.random.default_rng(seed)
-    n, m = rng.choice([2, narrow.GROUP + 1]), rng.choice([fused.MIN_SAMPLES, narrow.ONE_CORE // 16])
-    _assert_plain(_grown(case, n, m, rng))
+    n = rng.choice([2, 2 * one_pass.GROUP + 2, one_pass.NARROW + 5])
+    case = _grown(case, n, rng.choice([fused.MIN_SAMPLES, one_pass.ONE_CORE // (n + 16)]), rng)
+    _assert_plain(case, manual, cross_entropy, "cross-entropy")
 
 
 @claim(case=cases(max_features=3, l2=False), seed=seeds, effort=0.1)
 def test_blocks_equal_one_pass(case, seed):
     """Blocks on threads equal one plain pass over all the samples"""
-    rng = np.random.default_rng(seed)
-    _assert_plain(_grown(case, narrow.MAX_FEATURES + 1, blocks.MAX_SAMPLES // 2, rng))
-    case = _grown(case, case.n, 2 * blocks.MAX_SAMPLES, rng)
+    case = _grown(case, 7, 2 * blocks.MAX_SAMPLES, np.random.default_rng(seed))
+    _assert_plain(case, linear, linear, "linear")  # The other losses take the compiled pass.
     hessian = chain_rule.hessian(cross_entropy.curvature(case.Z, case.Y), case.X, case.m)
     assert_within(case.apply(manual.hessian), hessian, 2 * bounds.hessian(case), "the Hessian")
 
@@ -49,8 +49,8 @@ def _grown(case, n, m, rng):
     return case.but(X=X, w=case.w[rows] / np.bincount(rows)[rows])
 
 
-def _assert_plain(case):
-    loss, dZ = cross_entropy.loss_and_slope(case.Z, case.Y)
+def _assert_plain(case, fast, plain, name):
+    loss, dZ = plain.loss_and_slope(case.Z, case.Y)
     gradient = np.append(*chain_rule.gradient(dZ, case.X, case.m))
-    assert_within(case.apply(manual.cost), loss.mean(), 2 * bounds.cost(case), "the cost")
-    assert_within(case.apply(manual.gradient), gradient, 2 * bounds.gradient(case), "the gradient")
+    assert_within(case.apply(fast.cost), loss.mean(), 2 * bounds.cost(case, name), "the cost")
+    assert_within(case.apply(fast.gradient), gradient, 2 * bounds.gradient(case, name), "dw and db")

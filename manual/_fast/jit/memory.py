@@ -21,8 +21,9 @@ class Range:
     """A `range` that Python goes round once, and the compiled code once for each index."""
 
     code: ir.IRBuilder
+    start: int
     stop: ir.Value
-    step: int = 1
+    step: int
     vectors: int = 1  # To work on at once. More keep a core busy where steps wait for one another.
 
     def __iter__(self) -> Iterator[ir.Value]:
@@ -31,7 +32,7 @@ class Range:
         code.branch(test)
         code.position_at_end(test)
         index = code.phi(INTEGER)
-        index.add_incoming(INTEGER(0), before)
+        index.add_incoming(INTEGER(self.start), before)
         code.cbranch(code.icmp_signed("<", index, self.stop), body, after)
         code.position_at_end(body)
         yield index
@@ -80,9 +81,14 @@ class Memory:
         steps = [INTEGER(s) if s else read(strides, 8 * k, INTEGER) for k, s in enumerate(layout)]
         return cls(code, data, lengths, steps)
 
-    def indices(self, vectors: int = 1) -> Range:
-        """`range(len(self))`."""
-        return Range(self.code, self.shape[0], vectors=vectors)
+    def indices(self, *, start: int = 0, step: int = 1, vectors: int = 1) -> Range:
+        """`range(start, len(self), step)`."""
+        return Range(self.code, start, self.shape[0], step, vectors)
+
+    @property
+    def T(self) -> "Memory":
+        """The transpose."""
+        return Memory(self.code, self.address, self.shape[::-1], self.strides[::-1])
 
     def empty(self, *shape: int) -> "Memory":
         """A small new array, on the stack."""
@@ -102,7 +108,7 @@ class Memory:
     def tiles(self, width: int, *others: "Memory") -> Iterator[list["Memory"]]:
         """`a[..., i : i + width]` of this array and the others, for i = 0, width, …"""
         code, length = self.code, self.shape[-1]
-        for start in Range(code, length, width):
+        for start in Range(code, 0, length, width):
             left = code.sub(length, start)
             size = code.select(code.icmp_signed("<", left, INTEGER(width)), left, INTEGER(width))
             yield [
@@ -125,7 +131,7 @@ class Memory:
 
     def __matmul__(self, other: "Memory") -> Any:
         total = self.zeros(1)
-        for i, add in self.indices().summing_into(total):
+        for i, add in self.indices(vectors=2).summing_into(total):
             add(0, self[i] * other[i])
         return total[0]
 
