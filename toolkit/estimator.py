@@ -6,10 +6,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import manual, training
+from . import training
+from .manual._fast.fused import Fused
 from .manual._interface import logits
 from .manual._validation import Array
-from .manual.cross_entropy import LOSS
+from .manual.cross_entropy import LOSS, sigmoid
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -98,7 +99,7 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: ArrayLike) -> Array:
         """The probability of each class, as (n_samples, 2). Both are accurate in the tails."""
         Z = self.decision_function(X)
-        return np.column_stack([manual.sigmoid(-Z), manual.sigmoid(Z)])
+        return np.column_stack(Fused(_sigmoids)(-Z, Z))
 
     def predict_log_proba(self, X: ArrayLike) -> Array:
         """The logarithm of `predict_proba`: minus the loss that each class would incur."""
@@ -109,6 +110,10 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _sigmoids(against: Array, in_favour: Array) -> tuple[Array, Array]:
+    return sigmoid(against), sigmoid(in_favour)
 
 
 def _encoded(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_]]:

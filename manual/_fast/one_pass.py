@@ -16,7 +16,7 @@ from . import compiled
 from .blocks import MAX_WHOLE, suits_blas, sum_blocks
 from .fused import MIN_SAMPLES, LossAndSlope
 
-NARROW = 24  # Features. A sample of no more is too short to be worked on alone.
+NARROW = 20  # Features. A sample of no more is too short to be worked on alone.
 MAX_FEATURES = 2048  # A tile of more would not stay in cache.
 ONE_CORE = 400_000  # Fewer entries of X do not repay waking a thread. A loss counts as 16.
 GROUP = 7  # Features read side by side. More rows than this can collide in the cache.
