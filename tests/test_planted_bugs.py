@@ -47,8 +47,8 @@ EDITS = {
 FAST_EDITS = {
     "exp's series cut short": (series.exp, "range(2, 14)", "range(2, 11)"),
     "log1p's series cut short": (series.log1p, "range(3, 23, 2)", "range(3, 17, 2)"),
-    "a group restarts the logits": (one_pass._by_feature, "weights, Z[i]", "weights, b"),
-    "only the last sample counts": (one_pass._by_sample, "dw[j] +=", "dw[j] ="),
+    "a group restarts the logits": (one_pass._by_row, "weights, Z[i]", "weights, b"),
+    "only the last sample counts": (one_pass._by_column, "dw[j] +=", "dw[j] ="),
     "block loses its last samples": (products._Block.__matmul__, "+ X[:, end:] @ v[end:]", ""),
 }
 

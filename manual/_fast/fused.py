@@ -1,33 +1,37 @@
-"""`loss_and_slope` as one compiled loop, where NumPy would make a pass per operation."""
+"""An elementwise function as one compiled loop, where NumPy would make a pass per operation."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._validation import Array
-from . import compiled
+from . import can_compile, compiled
 
-LossAndSlope = Callable[[Array, Array], tuple[Array, Array]]
+if TYPE_CHECKING:
+    from .jit.memory import Memory
 
-MIN_SAMPLES = 500  # With fewer, the time goes on calling and not on arithmetic.
+Elementwise = Callable[[Array, Array], tuple[Array, Array]]
+
+LONG_ROW = 500  # Samples. With fewer, the time goes on calling and not on arithmetic.
 
 
 @dataclass(frozen=True)
 class Fused:
-    """The same function, for float64. It is compiled when it first meets a long row of samples."""
+    """A function from two float64 arrays to two, like `loss_and_slope`, compiled for long rows."""
 
-    plain: LossAndSlope
+    plain: Elementwise
 
-    def __call__(self, Z: Array, Y: Array) -> tuple[Array, Array]:
-        if type(Z) is not np.ndarray or Z.size < MIN_SAMPLES or not Z.shape == Y.shape == (Z.size,):
-            return self.plain(Z, Y)
-        loss, dZ = np.empty_like(Z), np.empty_like(Z)
-        compiled(_loop, (self.plain,), Z, Y, loss, dZ)()
-        return loss, dZ
+    def __call__(self, a: Array, b: Array) -> tuple[Array, Array]:
+        long = type(a) is np.ndarray and a.size >= LONG_ROW and a.shape == b.shape == (a.size,)
+        if not (long and can_compile()):
+            return self.plain(a, b)
+        results = np.empty_like(a), np.empty_like(a)
+        compiled(_loop, (self.plain,), a, b, *results)()
+        return results
 
 
-def _loop(loss_and_slope: Any, Z: Any, Y: Any, loss: Any, dZ: Any) -> None:
-    for i in Z.indices(vectors=2):
-        loss[i], dZ[i] = loss_and_slope(Z[i], Y[i])
+def _loop(function: Any, a: "Memory", b: "Memory", first: "Memory", second: "Memory") -> None:
+    for i in a.indices(vectors=2):
+        first[i], second[i] = function(a[i], b[i])

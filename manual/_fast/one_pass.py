@@ -1,82 +1,106 @@
 """The logits, the loss and the gradient, compiled into one pass over X.
 
-The samples are taken a tile at a time, few enough to stay in cache from Z to dw. The
-loops are made by running `chain_rule` and the loss on stand-ins for the arrays.
+The samples are taken a tile at a time, few enough to stay in cache from Z to dw.
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import chain_rule
 from .._validation import Array
-from . import compiled
+from . import can_compile, compiled
 from .blocks import MAX_WHOLE, suits_blas, sum_blocks
-from .fused import MIN_SAMPLES, LossAndSlope
+from .fused import LONG_ROW, Elementwise
 
-NARROW = 20  # Features. A sample of no more is too short to be worked on alone.
+if TYPE_CHECKING:
+    from .jit.memory import Memory
+
+NARROW = 20  # Features. A column of no more is too short to fill the processor's vectors well.
 MAX_FEATURES = 2048  # A tile of more would not stay in cache.
-ONE_CORE = 400_000  # Fewer entries of X do not repay waking a thread. A loss counts as 16.
+ONE_CORE = 400_000  # Work that is too little to repay waking a thread. See `_work`.
 GROUP = 7  # Features read side by side. More rows than this can collide in the cache.
+ROW_TILE, GATHERED_TILE, COLUMN_TILE = 512, 64, 32  # Samples. Only rows in memory need be long.
 LOSS, DB, AMISS, DW = range(4)  # Where each sum is kept.
 
 
 def means(
-    loss_and_slope: LossAndSlope, w: Array, b: float, X: NDArray[Any], Y: NDArray[Any]
+    loss_and_slope: Elementwise, w: Array, b: float, X: NDArray[Any], Y: NDArray[Any]
 ) -> tuple[float, Array, float] | None:
     """J, dw and db. None if X does not suit, or a z is not finite, or a y is not 0 or 1."""
-    (n, m), order = X.shape, "F" if abs(X.strides[0]) < abs(X.strides[1]) else "C"
-    if m < MIN_SAMPLES or not 0 < n <= MAX_FEATURES:
+    n, m = X.shape
+    if m < LONG_ROW or not 0 < n <= MAX_FEATURES or _blas_is_faster(X) or not can_compile():
         return None
-    alone = (n + 16) * m <= ONE_CORE
-    if not alone and n > (128 if n * m <= MAX_WHOLE else 1000) and suits_blas(X):
-        return None  # The products are nearly all the work, and BLAS's threads wake sooner.
-    theta = np.concatenate(((b,), w))
+    theta, in_f_order = np.concatenate(((b,), w)), abs(X.strides[0]) < abs(X.strides[1])
 
     def share(block: Array, columns: slice) -> tuple[Array]:
         sums, y = np.zeros(DW + n), Y[columns].astype(np.float64, copy=False)
-        if order == "F" and n > NARROW:
-            compiled(_by_sample, (loss_and_slope,), theta, block, y, sums)()
+        if in_f_order and n > NARROW:
+            compiled(_by_column, (loss_and_slope,), theta, block, y, sums)()
         else:
-            compiled(_by_feature, (loss_and_slope, n % GROUP, order), theta, block, y, sums)()
+            compiled(_by_row, (loss_and_slope, n % GROUP, in_f_order), theta, block, y, sums)()
         return (sums,)
 
-    (sums,) = sum_blocks(share, X, whole=alone)
+    (sums,) = sum_blocks(share, X, whole=_work(n, m) <= ONE_CORE)
     return None if sums[AMISS] else (sums[LOSS] / m, sums[DW:] / m, sums[DB] / m)
 
 
-def _by_feature(loss_and_slope: Any, rest: int, order: str, *arrays: Any) -> None:
-    """Work along the rows of X. In F order, they are gathered first."""
-    theta, X, Y, sums = arrays
-    b, w = theta[0], theta[1:]
-    tile = 512 if order == "C" else 64
+def _work(n: int, m: int) -> int:
+    """In entries of X. One sample's loss takes as long as 16 of them."""
+    return (n + 16) * m
+
+
+def _blas_is_faster(X: NDArray[Any]) -> bool:
+    """With many features the products are most of the work, and BLAS's threads wake sooner.
+
+    Reading X only once makes up for that longer if X does not fit in cache.
+    """
+    many = 128 if X.size <= MAX_WHOLE else 1000
+    return len(X) > many and _work(*X.shape) > ONE_CORE and suits_blas(X)
+
+
+def _by_row(
+    loss_and_slope: Any,
+    remainder: int,
+    gather: bool,
+    theta: "Memory",
+    X: "Memory",
+    Y: "Memory",
+    sums: "Memory",
+) -> None:
+    """Work along the features. If they have gaps, there must be at most `NARROW`, to `gather`."""
+    b, w, tile = theta[0], theta[1:], GATHERED_TILE if gather else ROW_TILE
     Z, dZ, gathered = Y.empty(tile), Y.empty(tile), Y.empty(NARROW, tile)
     for x, y in X.tiles(tile, Y):
         for i in y.indices():
             Z[i] = b
-        for first, size in _groups(w, rest):
+        for first, size in _groups(w, remainder):
             weights = np.array([w[first:][j] for j in range(size)])
             for i in y.indices():
                 sample = np.array([x[first:][j][i] for j in range(size)])
                 Z[i] = chain_rule.logits(weights, Z[i], sample)
-                for j in range(size if order == "F" else 0):
-                    gathered[first:][j][i] = sample[j]
+                if gather:
+                    for j in range(size):
+                        gathered[first:][j][i] = sample[j]
         _losses(loss_and_slope, Z, y, dZ, sums)
-        for first, size in _groups(w, rest):
-            rows = (gathered if order == "F" else x)[first:]
+        for first, size in _groups(w, remainder):
+            rows = (gathered if gather else x)[first:]
             for i, add in y.indices().summing_into(sums[DW:][first:]):
                 sample = np.array([[rows[j][i]] for j in range(size)])
-                for j, term in enumerate(chain_rule.gradient(np.array([dZ[i]]), sample, 1)[0]):
-                    add(j, term)
+                dw, _ = chain_rule.gradient(np.array([dZ[i]]), sample, 1)
+                for j in range(size):
+                    add(j, dw[j])
 
 
-def _by_sample(loss_and_slope: Any, theta: Any, X: Any, Y: Any, sums: Any) -> None:
-    """Work down the columns of X."""
-    b, w, dw, tile = theta[0], theta[1:], sums[DW:], 32
-    Z, dZ = Y.empty(tile), Y.empty(tile)
-    for x, y in X.tiles(tile, Y):
+def _by_column(
+    loss_and_slope: Any, theta: "Memory", X: "Memory", Y: "Memory", sums: "Memory"
+) -> None:
+    """Work down each sample."""
+    b, w, dw = theta[0], theta[1:], sums[DW:]
+    Z, dZ = Y.empty(COLUMN_TILE), Y.empty(COLUMN_TILE)
+    for x, y in X.tiles(COLUMN_TILE, Y):
         for i in y.indices():
             Z[i] = chain_rule.logits(w, b, x.T[i])
         _losses(loss_and_slope, Z, y, dZ, sums)
@@ -86,7 +110,7 @@ def _by_sample(loss_and_slope: Any, theta: Any, X: Any, Y: Any, sums: Any) -> No
                 dw[j] += x[j][i] * slope
 
 
-def _losses(loss_and_slope: Any, Z: Any, Y: Any, dZ: Any, sums: Any) -> None:
+def _losses(loss_and_slope: Any, Z: "Memory", Y: "Memory", dZ: "Memory", sums: "Memory") -> None:
     for i, add in Y.indices(vectors=4).summing_into(sums):
         loss, dZ[i] = loss_and_slope(Z[i], Y[i])
         add(LOSS, loss)
@@ -94,9 +118,9 @@ def _losses(loss_and_slope: Any, Z: Any, Y: Any, dZ: Any, sums: Any) -> None:
         add(AMISS, abs(Y[i] * (1 - Y[i])) + 0 * Z[i])  # 0·inf is NaN.
 
 
-def _groups(w: Any, rest: int) -> Iterator[tuple[Any, int]]:
-    """The first feature and the size of each group. The odd one comes first."""
-    if rest:
-        yield 0, rest
-    for first in w.indices(start=rest, step=GROUP):
+def _groups(w: "Memory", remainder: int) -> Iterator[tuple[Any, int]]:
+    """The first feature and the size of each group: the remainder, and then the full ones."""
+    if remainder:
+        yield 0, remainder
+    for first in w.indices(start=remainder, step=GROUP):
         yield first, GROUP

@@ -10,13 +10,12 @@ SHORT = 512  # Of a product's result.
 
 
 class _Block(np.ndarray[Any, Any]):
-    """NumPy's `@` keeps the interpreter's lock from our other threads if its result is short."""
-
     def __matmul__(self, v: Any) -> Any:
+        """With a short result, `@` would keep the interpreter's lock from our other threads."""
         X = np.asarray(self)
         if X.flags.forc:
             return X.dot(v)  # It has no such rule, but would copy a block that is not contiguous.
-        pieces = SHORT // len(X) + 1
+        pieces = SHORT // len(X) + 1  # Of the samples: so many results together are not short.
         if pieces == 1 or len(v) < 64 * pieces:
             return X @ v
         end = len(v) - len(v) % pieces

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -29,7 +29,10 @@ def in_parallel(work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
             results[k] = work(items[k])
 
     with own_threads() as pool:
-        helpers = [pool.submit(drain) for _ in range(min(THREADS, len(items)) - 1)]
+        helpers = []
+        with suppress(RuntimeError):  # Once the main thread has ended, a pool takes no more work.
+            for _ in range(min(THREADS, len(items)) - 1):
+                helpers.append(pool.submit(drain))
         drain()
         for helper in helpers:
             if not helper.cancel():

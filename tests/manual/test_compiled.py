@@ -1,6 +1,8 @@
+import os
 import pickle
 import subprocess
 import sys
+import textwrap
 
 import numpy as np
 import pytest
@@ -107,9 +109,56 @@ def test_what_cannot_be_compiled_is_refused():
         compiled(branches, (), np.ones(1, dtype=np.float32))
 
 
+def test_subnormal_slopes_are_kept():
+    Z = np.linspace(-760, -709, 600)
+    found = cross_entropy.LOSS.loss_and_slope(Z, np.zeros(600))
+    assert_within(np.array(found), np.exp([Z, Z]), 2 * np.spacing(0.0))
+
+
+def printed(script, folder):
+    start = "import sys, numpy as np, logitproof as lp; from logitproof import manual\n"
+    command = [sys.executable, "-c", start + textwrap.dedent(script)]
+    return subprocess.check_output(command, cwd=folder, text=True, timeout=60).strip()
+
+
 def test_small_problems_load_no_compiler(tmp_path):
-    script = (
-        "import sys, logitproof as lp; X, Y = [[1, 2, 3, 4]], [0, 1, 0, 1]; lp.fit(X, Y); "
-        "lp.gradient_descent(X, Y); print('llvmlite' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"False"
+    script = """
+        X, Y = [[1, 2, 3, 4]], [0, 1, 0, 1]
+        lp.fit(X, Y), lp.gradient_descent(X, Y), print("llvmlite" in sys.modules)
+    """
+    assert printed(script, tmp_path) == "False"
+
+
+def test_numpy_does_the_work_where_compiled_code_may_not_run(tmp_path):
+    script = """
+        import llvmlite.binding
+        def refuse(): raise PermissionError
+        llvmlite.binding.check_jit_execution = refuse
+        X, Y = np.ones((600, 600)), np.arange(600) % 2
+        lp.gradient_descent(X, Y), lp.gradient_descent(X, Y, iterations=2, method="sgd")
+        print(f"{manual.cost([0], 0, X[:1], Y):.6f}")
+    """
+    assert printed(script, tmp_path) == "0.693147"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fork_while_another_thread_compiles(tmp_path):
+    script = """
+        import os, signal, threading
+        from logitproof.manual._fast import jit
+        jit._COMPILING.acquire()
+        threading.Timer(0.1, jit._COMPILING.release).start()
+        if not os.fork():
+            signal.alarm(30)
+            print(f"{manual.cost([0], 0, np.ones((1, 600)), np.ones(600)):.6f}")
+    """
+    assert printed(script, tmp_path) == "0.693147"
+
+
+def test_a_call_after_the_main_thread_has_ended(tmp_path):
+    script = """
+        import atexit
+        X, Y = np.ones((1, 100_000)), np.ones(100_000)
+        atexit.register(lambda: print(f"{manual.cost([0], 0, X, Y):.6f}"))
+    """
+    assert printed(script, tmp_path) == "0.693147"

@@ -15,7 +15,7 @@ from ._inputs import seeds
 @claim(z=st.floats(-800, 800), seed=seeds, effort=0.5)
 def test_compiled_losses_equal_plain_ones(z, seed):
     """Compiled, each sample's loss and slope equal NumPy's"""
-    rng, m = np.random.default_rng(seed), fused.MIN_SAMPLES + seed % 20
+    rng, m = np.random.default_rng(seed), fused.LONG_ROW + seed % 20
     Z, Y = z * rng.random(m) ** rng.integers(40, size=m), rng.integers(2, size=m) * 1.0
     for name, module in ("cross-entropy", cross_entropy), ("mse", mse):
         plain = np.array(module.loss_and_slope(Z, Y))
@@ -28,7 +28,7 @@ def test_compiled_pass_equals_plain_pass(case, seed):
     """The compiled pass over X equals one plain pass, in either memory order"""
     rng = np.random.default_rng(seed)
     n = rng.choice([2, 2 * one_pass.GROUP + 2, one_pass.NARROW + 5])
-    case = _grown(case, n, rng.choice([fused.MIN_SAMPLES, one_pass.ONE_CORE // (n + 16)]), rng)
+    case = _grown(case, n, rng.choice([fused.LONG_ROW, one_pass.ONE_CORE // (n + 16)]), rng)
     _assert_plain(case, manual, cross_entropy, "cross-entropy")
 
 

@@ -97,7 +97,7 @@ def test_decay_follows_its_formula():
 def test_compiled_steps_hold_at_a_bold_rate(monkeypatch):
     X, Y = ordinary()
     fast = gradient_descent(X, Y, "decay", 3, method="sgd", l2=0.01)
-    monkeypatch.setattr(_stochastic, "MAX_ENTRIES", 0)
+    monkeypatch.setattr(_stochastic, "MAX_BATCH", 0)
     assert_allclose(theta(fast), theta(gradient_descent(X, Y, "decay", 3, method="sgd", l2=0.01)))
 
 
@@ -118,6 +118,15 @@ def test_the_seed_fixes_the_run(method):
         gradient_descent(*ordinary(), 0.1, 2, method=method, seed=s) for s in (1, 1, 2)
     )
     assert one.cost == same.cost != other.cost
+
+
+def test_long_doubles_past_one_chunk(small_chunks):
+    X, Y = ordinary(3, 2000)
+    long, double = (
+        gradient_descent(x, Y, 0.01, 1, method="sgd", standardize=True)
+        for x in (X.astype(np.longdouble), X)
+    )
+    assert long.cost == double.cost
 
 
 def test_restarts_escape_a_plateau_of_the_mse():

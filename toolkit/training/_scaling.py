@@ -23,7 +23,7 @@ class Scaling:
 
     def features(self, X: NDArray[Any]) -> Array:
         """X in the new units."""
-        scaled: Array = X - self.center[:, np.newaxis]
+        scaled: Array = np.subtract(X, self.center[:, np.newaxis], dtype=np.float64)
         scaled /= self.scale[:, np.newaxis]
         return scaled
 

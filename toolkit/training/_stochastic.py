@@ -1,24 +1,27 @@
 """Stochastic and mini-batch descent, compiled: the steps of `descent.py`, without their calls."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from logitproof.manual import chain_rule
-from logitproof.manual._fast import compiled
+from logitproof.manual._fast import can_compile, compiled
 from logitproof.manual._validation import Array
 
 from .descent import Epoch, Rate
 from .objective import Objective
 
+if TYPE_CHECKING:
+    from logitproof.manual._fast.jit.memory import Memory
+
 MIN_STEPS = 1000  # Plain steps that are taken in the time that it takes to compile these.
-MAX_ENTRIES = 200_000  # In a larger batch calls cost little, and BLAS has more threads.
+MAX_BATCH = 200_000  # Entries. With more, calls cost little, and BLAS has more threads.
 
 
 def suits(objective: Objective, size: int, epochs: int) -> bool:
     """Whether this run has enough steps, and small enough ones."""
     n, m = objective.samples.n, objective.samples.m
-    return epochs * m >= MIN_STEPS * size and n * size <= MAX_ENTRIES
+    return epochs * m >= MIN_STEPS * size and n * size <= MAX_BATCH and can_compile()
 
 
 def compiled_epoch(
@@ -45,9 +48,17 @@ def compiled_epoch(
     return run
 
 
-def _steps(loss_and_slope: Any, *arrays: Any) -> None:
+def _steps(
+    loss_and_slope: Any,
+    settings: "Memory",
+    batches: "Memory",
+    labels: "Memory",
+    rates: "Memory",
+    w: Any,
+    b: "Memory",
+    moves: "Memory",
+) -> None:
     """A step on each batch in turn: w ← (1 − rate·l2)·w − rate·X·dZ/m."""
-    settings, batches, labels, rates, w, b, moves = arrays
     l2, m = settings[0], settings[1]
     for step in rates.indices():
         x, y, rate = batches[step], labels[step], rates[step]

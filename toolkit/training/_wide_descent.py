@@ -5,16 +5,18 @@ A step then takes a few microseconds, less than its calls of NumPy would. So ste
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from logitproof.manual._fast import compiled
+from logitproof.manual._fast import can_compile, compiled
 from logitproof.manual._validation import Array
 
 from ._gram import combination, gram
 from .objective import Objective, logits
+
+if TYPE_CHECKING:
+    from logitproof.manual._fast.jit.memory import Memory
 
 MAX_SAMPLES = 4096  # K then takes 134 MB.
 MAX_SMALL = 400  # A larger K is left to BLAS's threads, a step at a time.
@@ -26,7 +28,8 @@ def suits(objective: Objective, iterations: int) -> bool:
     """Whether this run repays the making of K, which costs about as much as m/8 plain steps."""
     n, m = objective.samples.n, objective.samples.m
     long = iterations * (n * m + 100_000) >= MIN_WORK  # Any plain step costs that much in calls.
-    return long and objective.loss.binary and m <= min(n, MAX_SAMPLES, 8 * iterations)
+    wide = objective.loss.binary and m <= min(n, MAX_SAMPLES, 8 * iterations)
+    return long and wide and can_compile()
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class WideDescent:
         states[0, -2:] = 1.0, self.start[-1]
         arrays = settings, K, Y, K_alpha, states[:, :-1], states[:, -1], costs
         advance = compiled(_steps, (loss.loss_and_slope, bool(l2), small), *arrays)
-        for _ in count():
+        while True:
             if not small:
                 K.dot(states[0, :-1], K_alpha)
             advance()
@@ -72,9 +75,19 @@ class WideDescent:
         return K
 
 
-def _steps(loss_and_slope: Any, penalised: bool, small: bool, *arrays: Any) -> None:
+def _steps(
+    loss_and_slope: Any,
+    penalised: bool,
+    small: bool,
+    settings: "Memory",
+    K: "Memory",
+    Y: "Memory",
+    K_alpha: "Memory",
+    alphas: "Memory",
+    bs: "Memory",
+    costs: "Memory",
+) -> None:
     """The cost at each (α, b), and the next (α, b). As dw = X·dZ/m + l2·w, dα = dZ/m + l2·α."""
-    settings, K, Y, K_alpha, alphas, bs, costs = arrays
     rate, l2, m = (settings[k] for k in range(3))
     for step in costs.indices():
         alpha, b, next_alpha = alphas[step], bs[step], alphas[1:][step]
@@ -92,7 +105,7 @@ def _steps(loss_and_slope: Any, penalised: bool, small: bool, *arrays: Any) -> N
         costs[step] = sums[0] / m + (l2 / 2 * (alpha @ K_alpha) if penalised else 0)
 
 
-def _multiply(K: Any, alpha: Any, product: Any) -> None:
+def _multiply(K: "Memory", alpha: "Memory", product: "Memory") -> None:
     """Kα. K is symmetric, so each entry below the diagonal is read once and used twice."""
     for i in K.indices():
         row, weight, total = K[i], alpha[i], K.zeros(1)

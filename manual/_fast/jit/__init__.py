@@ -4,6 +4,7 @@ Numba would do this too, on the same LLVM, but takes half a second more to start
 """
 
 import ctypes
+import os
 import threading
 from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
@@ -17,12 +18,28 @@ from .memory import ADDRESS, Layout, Memory
 
 Loop = Callable[..., None]
 
+MAX_FIXED_STRIDE = 256  # Bytes. Each such stride is compiled for afresh.
+
 _COMPILING = threading.Lock()  # Or each thread that meets a new loop would compile it.
+if hasattr(os, "register_at_fork"):  # A child must not begin with another thread's lock held.
+    os.register_at_fork(
+        before=_COMPILING.acquire,
+        after_in_parent=_COMPILING.release,
+        after_in_child=_COMPILING.release,
+    )
+
+try:
+    llvm.check_jit_execution()
+    ALLOWED = True
+except OSError:  # As under SELinux, or systemd's MemoryDenyWriteExecute.
+    ALLOWED = False
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=256)  # A quick look-up. Many kinds of array share one entry of `_compile`.
 def compile_for(loop: Loop, constants: tuple[Hashable, ...], *kinds: Any) -> Loop:
     """`loop` with its constants filled in, for arrays of these (dtype, strides)."""
+    if not ALLOWED:
+        raise PermissionError("this system forbids running compiled code")
     if any(dtype != np.float64 for dtype, _ in kinds):
         raise TypeError("compiled code takes arrays of float64")
     with _COMPILING:
@@ -31,7 +48,7 @@ def compile_for(loop: Loop, constants: tuple[Hashable, ...], *kinds: Any) -> Loo
 
 def _layout(strides: tuple[int, ...]) -> Layout:
     """The strides that let whole vectors be loaded: of one number, or of a narrow X in F order."""
-    if len(strides) == 2 and strides[0] == 8 and 0 < strides[1] <= 256:
+    if len(strides) == 2 and strides[0] == 8 and 0 < strides[1] <= MAX_FIXED_STRIDE:
         return strides
     return tuple(8 if stride == 8 else None for stride in strides)
 

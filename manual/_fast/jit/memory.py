@@ -119,7 +119,9 @@ class Memory:
     def __getitem__(self, index: Any) -> Any:
         """A slice `start:stop`, a row, or of a row a number."""
         if isinstance(index, slice):
-            start, stop = _index(index.start or 0), _index(index.stop or self.shape[0])
+            assert index.step is None
+            start = _index(0 if index.start is None else index.start)
+            stop = self.shape[0] if index.stop is None else _index(index.stop)
             shape = [self.code.sub(stop, start), *self.shape[1:]]
             return Memory(self.code, self._address(start), shape, self.strides)
         if len(self.shape) > 1:
@@ -141,4 +143,5 @@ class Memory:
 
 
 def _index(i: Any) -> ir.Value:
+    assert not isinstance(i, int) or i >= 0
     return INTEGER(i) if isinstance(i, int) else i

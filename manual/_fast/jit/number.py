@@ -17,7 +17,7 @@ FLOAT, INTEGER = ir.DoubleType(), ir.IntType(64)
 BIAS, FRACTION, WHOLE = 1023, INTEGER(52), 2.0**52
 
 _ARITHMETIC = {np.add: "fadd", np.subtract: "fsub", np.multiply: "fmul", np.divide: "fdiv"}
-_CHOICES = {np.minimum: ">", np.maximum: "<"}
+_CHOICES = {np.minimum: ">", np.maximum: "<"}  # When the second argument is chosen.
 _INTRINSICS = {np.absolute: "llvm.fabs", np.power: "llvm.pow", np.rint: "llvm.rint"}
 _COMPOSITES: dict[Any, Callable[[Any], Any]] = {
     np.exp: series.exp,
@@ -50,7 +50,7 @@ class Number(NDArrayOperatorsMixin):
         raise TypeError("compiled code cannot branch on a number; use np.minimum or np.maximum")
 
     def power_of_two(self) -> "Number":
-        """2ᵏ for a whole k from −1022 to 1023, and 0 for k = −1023."""
+        """2ᵏ for a whole k from −1022 to 1023."""
         return self._from_bits(self.code.shl((self + (WHOLE + BIAS))._bits(), FRACTION))
 
     def exponent_and_scale(self) -> tuple[Any, "Number"]:

@@ -16,13 +16,13 @@ LN2_TAIL = -4.2009150726810846e-11  # ln 2 less its head.
 
 
 def exp(x: Any) -> Any:
-    """eˣ = 2ᵏ·eʳ, for x ≤ 709. With |r| ≤ ½ ln 2, Taylor's series is past rounding at r¹⁴."""
-    x = np.maximum(x, -709.0)  # Here 2ᵏ is flushed to 0.
+    """eˣ = 2ᵏ·eʳ, for x ≤ 660. With |r| ≤ ½ ln 2, Taylor's series is past rounding at r¹⁴."""
+    x = np.maximum(x, -746.0)  # From here down it rounds to 0.
     k = np.rint(x * (1 / LN2))
     r = x - k * LN2_HEAD - k * LN2_TAIL
     rest = _polynomial(r, [1 / math.factorial(power) for power in range(2, 14)])
-    scale = k.power_of_two()
-    return scale + scale * (r + r * r * rest)
+    scale = (k + 64).power_of_two()  # 2ᵏ itself may be subnormal.
+    return (scale + scale * (r + r * r * rest)) * 2.0**-64
 
 
 def log1p(x: Any) -> Any:
