@@ -49,7 +49,7 @@ class Loss:
             loss, _ = self.loss_and_slope(*self._forward(w, b, block, Y[columns]))
             return (loss.sum() / len(Y),)
 
-        J, *_ = self._compiled(w, b, X, Y) or sum_blocks(share, X)
+        J, *_ = self.compiled_pass(w, b, X, Y) or sum_blocks(share, X)
         return float(J + chain_rule.penalty(w, l2)[0])
 
     def gradient(
@@ -68,7 +68,7 @@ class Loss:
             loss, dZ = self.loss_and_slope(*self._forward(flat, b, block, Y[columns]))
             return loss.sum() / len(Y), *chain_rule.gradient(dZ, quick(block), len(Y))
 
-        J, dw, db = self._compiled(flat, b, X, Y) or sum_blocks(share, X)
+        J, dw, db = self.compiled_pass(flat, b, X, Y) or sum_blocks(share, X)
         if l2:
             penalty, slope = chain_rule.penalty(flat, l2)
             J, dw = J + penalty, dw + slope
@@ -104,8 +104,8 @@ class Loss:
         Hv[:-1] += l2 * v[:-1]
         return Hv
 
-    def _compiled(self, w: Array, b: float, X: NDArray[Any], Y: NDArray[Any]) -> Terms | None:
-        """J, dw and db from compiled code, if that suits. Bad values are left for `_forward`."""
+    def compiled_pass(self, w: Array, b: float, X: NDArray[Any], Y: NDArray[Any]) -> Terms | None:
+        """J, dw and db with no penalty; or None, if X does not suit or a value is bad."""
         return one_pass.means(self.loss_and_slope, w, b, X, Y) if self.binary else None
 
     def _forward(self, w: Array, b: float, X: Array, Y: NDArray[Any]) -> tuple[Array, Array]:

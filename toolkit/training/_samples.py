@@ -121,6 +121,12 @@ class Samples:
         """How many samples to hold at once."""
         return max(CHUNK_ENTRIES // (self.n + 8), 1)  # A sample also has a label, a logit, ...
 
+    @property
+    def arrays(self) -> tuple[NDArray[Any], NDArray[Any]] | None:
+        """All of X and Y, if they are in memory and in these units already."""
+        held = isinstance(self.source, _Arrays) and self.scaling is None
+        return self.source.read(0, self.m) if held else None
+
     def rescaled(self, scaling: "Scaling | None") -> Self:
         """The same samples in other units."""
         return replace(self, scaling=scaling)

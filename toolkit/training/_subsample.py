@@ -32,7 +32,9 @@ def _weighted_curvature(Z: Array, Y: Array) -> Array:
 
 
 # Here the sign of Y is the class, and its size is the sample's weight.
-WEIGHTED = replace(LOSS, loss_and_slope=_weighted_loss_and_slope, curvature=_weighted_curvature)
+WEIGHTED = replace(
+    LOSS, loss_and_slope=_weighted_loss_and_slope, curvature=_weighted_curvature, binary=False
+)
 
 
 @dataclass(frozen=True)

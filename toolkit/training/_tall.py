@@ -30,6 +30,7 @@ LAST_FALL = 1e-13  # The most that the cost may have left to fall before the las
 MAX_STEPS = 40  # On the subsample, and again on all the data.
 STALE = 2.5  # Past this reach from where it was taken, a Hessian is taken afresh.
 FAR_FROM_ZERO = 1e4  # A feature this many spreads from 0 is centred before use, not after.
+MANY_FEATURES, MANY_ENTRIES = 50, 10**7  # From here, the passes repay being compiled.
 
 
 def subsample_size(samples: Samples) -> int:
@@ -139,7 +140,9 @@ def _on_all(problem: Problem) -> Callable[[Array], tuple[float, Array]]:
     scaling = problem.scaling
     if (np.abs(scaling.center) > FAR_FROM_ZERO * scaling.scale).any():
         return problem.objective.cost_and_gradient
-    raw = Objective(LOSS, problem.samples, problem.l2, 1 / problem.penalty_scale)
+    n, m = problem.samples.n, problem.samples.m
+    compiled = n >= MANY_FEATURES and n * m >= MANY_ENTRIES
+    raw = Objective(LOSS, problem.samples, problem.l2, 1 / problem.penalty_scale, compiled)
 
     def cost_and_gradient(theta: Array) -> tuple[float, Array]:
         cost, gradient = raw.cost_and_gradient(scaling.original(theta))

@@ -28,6 +28,7 @@ class Objective:
     samples: Samples
     l2: float = 0.0
     units: Array | float = 1.0
+    compiled: bool = False  # Whether it will be called enough to repay compiling its pass.
 
     def cost_and_gradient(self, theta: Array) -> tuple[float, Array]:
         """J and ∂J/∂θ, from one pass over the samples."""
@@ -37,7 +38,9 @@ class Objective:
             loss, dZ = self.loss.loss_and_slope(logits(theta, X), Y)
             return loss.sum() / m, *chain_rule.gradient(dZ, quick(X), m)
 
-        J, dw, db = self.samples.sum(share)
+        arrays = self.compiled and self.samples.arrays
+        fast = arrays and self.loss.compiled_pass(theta[:-1], theta[-1], *arrays)
+        J, dw, db = fast or self.samples.sum(share)
         if self.l2:
             penalty, slope = chain_rule.penalty(theta[:-1] / self.units, self.l2)
             J, dw = J + penalty, dw + slope / self.units
