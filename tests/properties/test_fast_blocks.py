@@ -28,7 +28,8 @@ def test_compiled_pass_equals_plain_pass(case, seed):
     """The compiled pass over X equals one plain pass, in either memory order"""
     rng = np.random.default_rng(seed)
     n = rng.choice([2, 2 * one_pass.GROUP + 2, one_pass.NARROW + 5])
-    case = _grown(case, n, rng.choice([fused.LONG_ROW, one_pass.ONE_CORE // (n + 16)]), rng)
+    threaded = one_pass.ONE_CORE // one_pass._work(n, 1)
+    case = _grown(case, n, rng.choice([fused.LONG_ROW, threaded]), rng)
     _assert_plain(case, manual, cross_entropy, "cross-entropy")
 
 

@@ -96,6 +96,7 @@ def test_decay_follows_its_formula():
 
 def test_compiled_steps_hold_at_a_bold_rate(monkeypatch):
     X, Y = ordinary()
+    monkeypatch.setattr(_stochastic, "MIN_STEPS", 0)
     fast = gradient_descent(X, Y, "decay", 3, method="sgd", l2=0.01)
     monkeypatch.setattr(_stochastic, "MAX_BATCH", 0)
     assert_allclose(theta(fast), theta(gradient_descent(X, Y, "decay", 3, method="sgd", l2=0.01)))
