@@ -1,7 +1,7 @@
 import h5py
 import pytest
 
-from logitproof.training import _gram, _samples
+from logitproof.training import _gram, _samples, _stochastic, _wide_descent
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +21,11 @@ def small_chunks(monkeypatch):
     """Make a few thousand numbers too many to hold at once."""
     for module in _samples, _gram:
         monkeypatch.setattr(module, "CHUNK_ENTRIES", 6000)
+
+
+@pytest.fixture(params=["as chosen", "compiled"])
+def either_path(request, monkeypatch):
+    """Run a descent that is too short to be compiled both as it is and as a long one would be."""
+    if request.param == "compiled":
+        monkeypatch.setattr(_stochastic, "MIN_STEPS", 0)
+        monkeypatch.setattr(_wide_descent, "MIN_WORK", 0)

@@ -37,6 +37,7 @@ def test_summed_ascent_is_mean_descent_at_m_times_the_step(public_data):
 @pytest.mark.parametrize("shape", [(3, 50), (40, 10)])
 @pytest.mark.parametrize("loss", MODULES)
 @pytest.mark.parametrize("l2", [0, 0.2])
+@pytest.mark.usefixtures("either_path")
 def test_batch_is_the_loop_that_one_would_write(shape, loss, l2):
     X, Y = ordinary(*shape)
     result = gradient_descent(X, Y, None, 70, loss=loss, l2=l2, start="random", keep_path=True)
@@ -84,6 +85,7 @@ def test_each_epoch_visits_every_sample_once_in_a_new_order(chunked, request, mo
     assert (first != second).mean() > 0.9
 
 
+@pytest.mark.usefixtures("either_path")
 def test_decay_follows_its_formula():
     """With one sample repeated, the order of the samples cannot matter."""
     x, point = np.array([0.5, 1.0]), np.zeros(2)
@@ -114,6 +116,7 @@ def test_a_large_gram_matrix_gives_the_plain_steps(l2, monkeypatch):
 
 
 @pytest.mark.parametrize("method", METHODS[1:])
+@pytest.mark.usefixtures("either_path")
 def test_the_seed_fixes_the_run(method):
     one, same, other = (
         gradient_descent(*ordinary(), 0.1, 2, method=method, seed=s) for s in (1, 1, 2)
@@ -139,6 +142,7 @@ def test_restarts_escape_a_plateau_of_the_mse():
 
 
 @pytest.mark.parametrize("shape", [(3, 300), (40, 10)])
+@pytest.mark.usefixtures("either_path")
 def test_only_a_small_change_of_cost_is_convergence(shape):
     X, Y = ordinary(*shape)
     heard = []
@@ -186,6 +190,7 @@ def test_smoothness(shape, loss, c):
 @pytest.mark.parametrize("shape", [(3, 50), (40, 10)])
 @pytest.mark.parametrize("value", [np.nan, -np.inf])
 @pytest.mark.parametrize("rate", [None, 0.1])
+@pytest.mark.usefixtures("either_path")
 def test_a_missing_value_is_not_divergence(shape, value, rate):
     X, Y = ordinary(*shape)
     X[1, 4] = value

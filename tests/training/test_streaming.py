@@ -29,6 +29,7 @@ def test_standard_errors():
 
 @pytest.mark.parametrize("shape", [(3, 2000), (400, 60)])
 @pytest.mark.parametrize("method", ["batch", "minibatch", "sgd"])
+@pytest.mark.usefixtures("either_path")
 def test_descent(shape, method):
     X, Y = ordinary(*shape)
     source = Streamed(X.astype(np.float32), Y.astype(np.uint8))
