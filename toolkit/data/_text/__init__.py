@@ -5,18 +5,17 @@ _layout.py    where the table begins, and whether it has a header
 _select.py    which columns are the target and the features
 _table.py     those columns, parsed by Arrow into the Cells of `_cells.py`
 _encode.py    the cells as features, with the help of `_numbers.py` and `_dates.py`
+_matrix.py    the features as X
 """
 
 import re
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..._types import Array
 from .._columns import check_not_row_numbers, complete_rows
-from .._dataset import Column, Dataset, Mask, Request, Schema, check_size
+from .._dataset import Column, Dataset, Mask, Request, Schema
 from .._labels import key
 from .._messages import listing
 from ._cells import Cells, matches
@@ -54,7 +53,8 @@ def load_text(path: Path, request: Request) -> Dataset:
         (Y, classes), target = encoder.target(table, i, request), table.names[i]
     encoded = _encode(table, roles, encoder, request)
     learnt = Schema(tuple(encoded), target, classes, table.names, decimal, missing=request.missing)
-    return Dataset(_matrix(encoded, table), Y, like or learnt, complete, kept, notes)
+    X = table.matrix.of(encoded, len(table.rows))
+    return Dataset(X, Y, like or learnt, complete, kept, notes)
 
 
 def _find_table(data: Bytes, request: Request, notes: list[str]) -> Table:
@@ -139,21 +139,3 @@ def _encode(table: Table, roles: Roles, encoder: Encoder, request: Request) -> d
         first, *others = faults
         raise ValueError(f"{faults[first]}" + f". Also at fault: {listing(others)}" * bool(others))
     return encoded
-
-
-def _matrix(encoded: dict[Column, Any], table: Table) -> Array:
-    """X, with a row for each column of numbers, and one for each indicator of a category."""
-    if not (names := [name for column in encoded for name in column.feature_names]):
-        raise ValueError("every feature column is constant; there is nothing to learn from")
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"a column and a category's indicator are both {twice[0]!r}; rename one")
-    check_size(len(names), m := len(table.rows))
-    if table.numbers.shape == (len(names), m):  # There are only plain numbers, and no row is lost.
-        return table.numbers
-    rows = iter(X := np.empty((len(names), m)))
-    for column, values in encoded.items():
-        if column.kind != "category":
-            next(rows)[:] = values
-        for place in range(1, len(column.categories)):
-            np.equal(values, place, out=next(rows))
-    return X

@@ -60,7 +60,7 @@ class Cells:
         if self.texts is None:
             gaps: Mask = np.isnan(self.values)
             return gaps | np.isin(self.values, [key(code)[0] for code in codes]) if codes else gaps
-        missing = matches(self.texts, f"^{_BLANK}$" if words is None else _MISSING)
+        missing = self._matching(f"^{_BLANK}$" if words is None else _MISSING)
         if words is not None and missing.any():
             words = [*words, "-"] if matches(self.texts, r"^ *\+ *$").any() else words
             marks = [self.texts[i].as_py() for i in np.flatnonzero(missing).tolist()]
@@ -68,6 +68,13 @@ class Cells:
         if codes:
             missing |= np.greater_equal(positions(self.texts.to_pylist(), codes), 0)
         return missing[self.values] if missing.any() else np.zeros(len(self.values), bool)
+
+    def _matching(self, pattern: str) -> Mask:
+        """Python tries a few texts in less time than Arrow takes to compile the pattern."""
+        if len(self.texts) > 100:
+            return matches(self.texts, pattern)
+        match = re.compile(pattern, re.ASCII).match
+        return np.array([bool(match(text)) for text in self.texts.to_pylist()], bool)
 
     def refuse(self, bad: Mask, problem: str) -> None:
         """Complain about the first of the rows that are bad, if any is."""

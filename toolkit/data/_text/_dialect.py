@@ -117,7 +117,7 @@ def split(data: Bytes, delimiter: str | None) -> Text:
     best = max(even, key=even.__getitem__)
     best = best if delimiter or even[best] else NO_DELIMITER
     start = _unpadded(first := data[: 2**17].rstrip(), best, quote)
-    if start.data[:].splitlines() == first.splitlines():
+    if start.data is first or start.data[:].splitlines() == first.splitlines():
         return start._replace(data=data)  # Rewriting a long file would take longer than reading it.
     return _unpadded(data[:], best, quote)
 
@@ -139,6 +139,6 @@ def _unpadded(data: bytes, separator: str, quote: str) -> Text:
     if separator == _WIDE_GAP:
         tabbed = (re.sub(rb"[ \t]{2,}", b"\t", line.strip()) for line in data.splitlines())
         return Text(b"\n".join(tabbed), "\t", quote)
-    if f" {quote}".encode() in data:
+    if quote.encode() in data and f" {quote}".encode() in data:  # One byte is quicker to find.
         data = re.sub(f"({re.escape(separator)}) +(?={quote})".encode(), rb"\1", data)
     return Text(data, separator, quote)

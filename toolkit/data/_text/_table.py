@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from ..._types import Array
 from .._dataset import Mask, Request, numbered
 from .._messages import listing, quoted
 from ._cells import Cells, matches
 from ._dialect import Text, is_remark, lines
 from ._layout import Layout
+from ._matrix import Matrix
 from ._numbers import plain_type
 
 MAX_COLUMNS = 100_000
@@ -71,12 +71,15 @@ class Table:
                 if not allowed or "conversion" not in str(error):
                     self._check_rows()
                     raise ValueError(f"cannot be read as a table: {quoted(str(error))}") from None
-        self.numbers = _as_matrix(table.select(range(plain)))
         worded = [column.combine_chunks() for column in table.columns[plain:]]
-        columns = [(row, None) for row in self.numbers]
+        distinct = dict(
+            zip(list(chosen)[plain:], (len(c.dictionary) for c in worded), strict=False)
+        )
+        self.matrix = Matrix([distinct.get(i) for i in features], table.select(range(plain)))
+        columns = [(row, None) for row in self.matrix.numbers]
         columns += [(np.from_dlpack(column.indices), column.dictionary) for column in worded]
-        for i, (values, distinct) in zip(chosen, columns, strict=False):
-            self.cells[i] = Cells(self.names[i], values, distinct, partial(self._locate, i))
+        for i, column in zip(chosen, columns, strict=False):
+            self.cells[i] = Cells(self.names[i], *column, partial(self._locate, i))
         for j, column in zip(unused, worded[len(chosen) - plain :], strict=True):
             if matches(column.dictionary, r"\S").any():
                 raise ValueError(f"column {j + 1} begins empty, and has no name; add a header")
@@ -104,7 +107,8 @@ class Table:
         self._quote = data.find(quote.encode(), start) >= 0 and quote  # Or False, which is faster.
         if self._quote and np.count_nonzero(np.frombuffer(body, np.uint8) == ord(quote)) % 2:
             self._check_rows()  # An inch mark is harmless, but an open quote swallows rows.
-        _check_memory(self.width * len(body) * (tail.count(b"\n") + 1) // len(tail))
+        last = tail[-2000 - 20 * self.width :]
+        _check_memory(self.width * len(body) * (last.count(b"\n") + 1) // len(last))
         return body
 
     def _parse(self, body: Any, types: dict[int, Any], mark: str, codes: Sequence[str]) -> Any:
@@ -117,8 +121,8 @@ class Table:
 
         named = {str(j): kind for j, kind in types.items()}
         reading = csv.ReadOptions(column_names=list(map(str, range(self.width))))
-        share = min(len(body) // (2 * pa.cpu_count()) + 2**16, 2**21)
-        reading.block_size = max(share, 2**18, 2000 * self.width)
+        share = min(len(body) // (2 * pa.cpu_count()) + 2**10, 2**22)
+        reading.block_size = max(share, 2**18, 4000 * self.width)
         parsing = csv.ParseOptions(delimiter=self.text.delimiter, invalid_row_handler=odd_row)
         parsing.quote_char, parsing.newlines_in_values = self._quote, bool(self._quote)
         parsing.ignore_empty_lines = self.width > 1  # In a single column, that is a missing value.
@@ -151,10 +155,3 @@ def _check_memory(cells: int) -> None:
     """Raise a MemoryError now, since Arrow aborts the process if memory runs out as it parses."""
     for_threads = 2**26 + min(100 * cells, 2**27 * pa.cpu_count())
     np.empty(16 * cells + for_threads, np.uint8)
-
-
-def _as_matrix(table: Any) -> Array:
-    """Columns of numbers as rows of one array, with NaN where a value is missing."""
-    if not (table.num_columns and table.num_rows):
-        return np.empty((table.num_columns, table.num_rows))
-    return np.asarray(table.to_tensor(null_to_nan=True, row_major=False)).T
