@@ -10,14 +10,17 @@ from typing import Any
 import numpy as np
 
 from logitproof._types import Array
-from logitproof.manual.cross_entropy import loss_and_slope, slope
+from logitproof.manual.cross_entropy import slope
 
+from ._likelihood import total_and_slope
 from ._problem import Problem
 from ._samples import block_size
 from ._scaling import Scaling
 from .objective import logits
 
 MIN_FEATURES = 10  # With fewer, a pass waits on exponentials more than on memory.
+MANY_FEATURES = 50  # With fewer, there are too few passes to repay turning the copy.
+MIN_BLOCK = 2500  # Samples. Shorter rows would slow BLAS again.
 MAX_COPY = 256e6  # Bytes. Past this, the copy must be no larger than X.
 
 
@@ -29,13 +32,28 @@ def suits_float32(problem: Problem, units: Scaling) -> bool:
     return bool(ordinary.all()) and (arrays[0].itemsize >= 4 or 4 * arrays[0].size <= MAX_COPY)
 
 
+def _in_float32(X: Any, parts: list[slice]) -> list[Any]:
+    """These blocks of X. Many features are turned into rows, along which BLAS is twice as quick."""
+    if len(X) < MANY_FEATURES or X.dtype == np.float32 or not X.flags.f_contiguous:
+        X = np.asarray(X, np.float32)
+        return [X[:, part] for part in parts]
+    room = np.empty((len(parts), *X[:, parts[0]].shape), np.float32)
+    blocks = [block[:, : X[:, part].shape[1]] for block, part in zip(room, parts, strict=True)]
+    for block, part in zip(blocks, parts, strict=True):
+        for i in range(0, block.shape[1], 512):  # So few samples stay in cache as they are turned.
+            block[:, i : i + 512] = X[:, part][:, i : i + 512]
+    return blocks
+
+
 class Float32Objective:
     """The problem's cost on X as it was given, for one search to call."""
 
     def __init__(self, problem: Problem) -> None:
         self.samples, self.l2 = problem.samples, problem.raw_l2
         ((_, X, Y),) = self.samples.stored(0, self.samples.m)
-        self.X: Any = np.asarray(X, np.float32)
+        size = max(block_size(len(X)), MIN_BLOCK)
+        self.parts = [slice(start, start + size) for start in range(0, len(Y), size)]
+        self.blocks = _in_float32(X, self.parts)
         self.Y: Any = Y.astype(np.float32)
         # The anchor's θ, its logits and slopes, and its gradient times m, without the penalty.
         self.anchor, self.total = np.zeros((2, len(X) + 1))
@@ -49,9 +67,9 @@ class Float32Objective:
         def share(X: Array, Y: Array, start: int) -> Array:
             part = slice(start, start + len(Y))
             self.Z[part] = Z = logits(theta, X)
-            losses, dZ = loss_and_slope(Z, Y)
+            total, dZ = total_and_slope(Z, Y)
             self.dZ[part] = dZ
-            return np.append(X @ dZ, [dZ.sum(), losses.sum()])
+            return np.append(X @ dZ, [dZ.sum(), total])
 
         sums = np.sum(list(self.samples.map(share)), axis=0)
         self.anchor, self.total = theta, sums[:-1]
@@ -60,9 +78,8 @@ class Float32Objective:
     def gradient(self, theta: Array) -> Array:
         """∂J/∂θ, from the change in each sample's slope since the anchor."""
         move: Any = (theta - self.anchor).astype(np.float32)
-        total, size = self.total, block_size(self.samples.n)
-        for part in (slice(i, i + size) for i in range(0, self.samples.m, size)):
-            X = self.X[:, part]
+        total = self.total
+        for part, X in zip(self.parts, self.blocks, strict=True):
             dZ = slope(self.Z[part] + logits(move, X), self.Y[part])
             change = (dZ - self.dZ[part]).astype(np.float32, copy=False)
             total = total + np.append(X @ change, change.sum())

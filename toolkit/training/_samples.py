@@ -201,7 +201,12 @@ def _checked(X: NDArray[Any], Y: ArrayLike, binary: bool) -> Stored:
 
 def picked(X: NDArray[Any], indices: Indices) -> NDArray[Any]:
     """X[:, indices], by the quickest way for X's order in memory."""
-    return X.T.take(indices, axis=0).T if X.flags.f_contiguous else X[:, indices]
+    if not X.flags.f_contiguous:
+        return X[:, indices]
+    # JAX need not copy an array that starts at a multiple of 64 bytes.
+    room = np.empty(len(indices) * len(X) * X.itemsize + 64, np.uint8)
+    rows = np.ndarray((len(indices), len(X)), X.dtype, room, -room.ctypes.data % 64)
+    return X.T.take(indices, axis=0, out=rows, mode="clip").T  # The default mode would buffer.
 
 
 def joined(parts: list[tuple[Any, ...]]) -> tuple[Any, ...]:

@@ -6,9 +6,10 @@ succeed is left to `newton.py`.
 
 import numpy as np
 
-from logitproof.manual.cross_entropy import curvature, loss_and_slope
+from logitproof.manual.cross_entropy import curvature
 
 from ._hessian import WELL_CONDITIONED
+from ._likelihood import total_and_slope
 from ._optimum import Optimum
 from ._problem import FAR_FROM_ZERO, Problem
 from ._scaling import Scaling
@@ -40,8 +41,8 @@ def small_optimum(problem: Problem) -> Optimum | None:
     theta, Z, costs = np.zeros(n + 1), np.zeros(m), []
     for _ in range(MAX_STEPS):
         pull, H = penalty.dot(theta), (A * curvature(Z, Y)).dot(A.T) + penalty
-        losses, dZ = loss_and_slope(Z, Y)
-        costs.append(float(losses.sum() + pull.dot(theta) / 2) / m)
+        total, dZ = total_and_slope(Z, Y)
+        costs.append(float(total + pull.dot(theta) / 2) / m)
         gradient = A.dot(dZ) + pull
         try:
             inverse = np.linalg.inv(H)

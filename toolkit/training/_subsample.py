@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from logitproof._types import Array
+from logitproof.manual.cross_entropy import curvature, loss, loss_and_slope, slope
 
 from ._hessian import exceeds
 from ._problem import Problem
@@ -28,7 +29,12 @@ def _weighted(function: Callable[[Array, Array], Any]) -> Callable[[Array, Array
     return lambda Z, Y: np.abs(Y) * function(Z, (Y > 0).astype(float))
 
 
-WEIGHTED = Loss._make([*map(_weighted, CROSS_ENTROPY[:-1]), np.inf])
+def _total_and_slope(Z: Array, Y: Array) -> tuple[float, Array]:
+    losses, dZ = _weighted(loss_and_slope)(Z, Y)
+    return losses.sum(), dZ
+
+
+WEIGHTED = Loss(_weighted(loss), _weighted(slope), _weighted(curvature), _total_and_slope, np.inf)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import numpy as np
 from logitproof._types import Array
 from logitproof.manual import cross_entropy, linear, mse
 
+from ._likelihood import total_and_slope
 from ._samples import Samples
 
 PerSample = Callable[[Array, Array], Array]  # From the logits Z and the labels Y.
@@ -22,16 +23,18 @@ class Loss(NamedTuple):
     loss: PerSample
     slope: PerSample
     curvature: PerSample
-    loss_and_slope: Callable[[Array, Array], tuple[Array, Array]]
+    total_and_slope: Callable[[Array, Array], tuple[float, Array]]  # The total is of the losses.
     max_curvature: float
 
 
 def _loss_in(module: ModuleType) -> Loss:
-    both = getattr(module, "loss_and_slope", lambda Z, Y: (module.loss(Z, Y), module.slope(Z, Y)))
+    def both(Z: Array, Y: Array) -> tuple[float, Array]:
+        return module.loss(Z, Y).sum(), module.slope(Z, Y)
+
     return Loss(module.loss, module.slope, module.curvature, both, module.MAX_CURVATURE)
 
 
-CROSS_ENTROPY = _loss_in(cross_entropy)
+CROSS_ENTROPY = _loss_in(cross_entropy)._replace(total_and_slope=total_and_slope)
 LOSSES = {"cross-entropy": CROSS_ENTROPY, "mse": _loss_in(mse), "linear": _loss_in(linear)}
 COST_AT_ZERO = math.log(2)  # The cross-entropy at θ = 0, whatever the data.
 
@@ -55,8 +58,10 @@ class Objective:
 
     def cost(self, theta: Array) -> float:
         """J."""
-        w, m = theta[:-1], self.samples.m
-        (J,) = self.samples.sum(lambda X, Y: (self.loss.loss(logits(theta, X), Y).sum() / m,))
+        if self.loss is CROSS_ENTROPY and not theta.any():
+            return COST_AT_ZERO
+        w, m, both = theta[:-1], self.samples.m, self.loss.total_and_slope
+        (J,) = self.samples.sum(lambda X, Y: (both(logits(theta, X), Y)[0] / m,))
         return float(J + (self.l2 * w) @ w / 2)
 
     def cost_and_gradient(self, theta: Array) -> tuple[float, Array]:
@@ -64,8 +69,8 @@ class Objective:
         w, m = theta[:-1], self.samples.m
 
         def share(X: Array, Y: Array) -> tuple[float, Array, float]:
-            losses, dZ = self.loss.loss_and_slope(logits(theta, X), Y)
-            return losses.sum() / m, X @ dZ / m, dZ.sum() / m
+            total, dZ = self.loss.total_and_slope(logits(theta, X), Y)
+            return total / m, X @ dZ / m, dZ.sum() / m
 
         J, dw, db = self.samples.sum(share)
         pull = self.l2 * w
