@@ -21,6 +21,7 @@ COMMANDS = {
     "prove": "check each step of your own derivation, in Markdown, LaTeX or a notebook",
     "study": "build the chapters of the derivation as an offline site",
     "vectors": "write test vectors for a port to another language, or judge its answers",
+    "examples": "copy out the sample files that the documentation uses; none is replaced",
 }
 
 
