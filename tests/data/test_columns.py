@@ -219,3 +219,24 @@ def test_the_positive_class_can_be_chosen(text_file, labels, positive):
 def test_a_late_cell_of_another_form_is_still_read(text_file, late):
     data = load(text_file(column(*range(5, 1005, 2), late)))
     assert data.X[0, -2:].tolist() == [1003, float(late.replace("−", "-"))]
+
+
+@pytest.mark.parametrize("rows", [30, 150_000])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["a", "b", "c"], ["u", "v"]),
+        (["a", "b", "B"], ["u", "v"]),  # Two texts are one category.
+        (["$1", "$2", "$3"], ["u", "v"]),  # Three texts are one row of numbers.
+        (["a", "b", "B"], list("nopqrstuvwxyzj")),  # One column takes fewer rows, and one more.
+    ],
+)
+def test_numbers_keep_their_rows_whatever_their_neighbours_become(text_file, before, after, rows):
+    lines = (
+        f"{before[i % 3]},{i}.5,{after[i % len(after)]},{-i % 7},{i % 2}\n" for i in range(rows)
+    )
+    data = load(text_file("p,q,r,s,y\n" + "".join(lines)))
+    X = dict(zip(data.feature_names, data.X.tolist(), strict=True))
+    assert X["q"] == [i + 0.5 for i in range(rows)]
+    assert X["s"] == [-i % 7 for i in range(rows)]
+    assert X["r[v]"] == [after[i % len(after)] == "v" for i in range(rows)]

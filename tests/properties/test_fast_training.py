@@ -1,5 +1,6 @@
 """Training's fast paths give what the plain loops of `descent.py` and `newton.py` give."""
 
+import math
 from itertools import islice
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from logitproof import manual
 from logitproof.testing import Case, assert_within, bounds
 from logitproof.testing.bounds import EPS
+from logitproof.training._likelihood import MIN_SAMPLES, SMALL, total_and_slope
 from logitproof.training._optimum import plain_optimum
 from logitproof.training._problem import Problem
 from logitproof.training._quasi_newton import ACCURACY, LAST_FALL
@@ -26,6 +28,20 @@ from ._claim import claim
 from ._inputs import seeds
 
 penalties = st.sampled_from([0.0, 0.001, 0.3])
+
+
+@claim(seed=seeds, effort=0.2)
+def test_log_likelihood_equals_the_sum_of_losses(seed):
+    """Minus the logarithm of the likelihood is the sum of the samples' losses"""
+    rng = np.random.default_rng(seed)
+    m = MIN_SAMPLES + seed % 100
+    for spread, lead in (1, 0), (5, 0), (700, 0), (1, 5), (1, 30), (0, -4.5):
+        Y = rng.integers(2, size=m).astype(float)
+        Z = spread * rng.uniform(-1, 1, m) + lead * (2 * Y - 1)
+        total, _ = total_and_slope(Z, Y)
+        exact = math.fsum(manual.cross_entropy.loss(Z, Y))
+        # A slope's 8 ULP grow by at most 1/SMALL, in a small probability or a small mean loss.
+        assert_within(total, exact, 8 * EPS / SMALL * exact, "the total")
 
 
 @claim(seed=seeds, l2=penalties, loss=st.sampled_from(["cross-entropy", "mse"]), effort=0.12)
@@ -93,8 +109,8 @@ def test_tall_fit_equals_plain_newton(seed, l2, awkward):
 @claim(seed=seeds, l2=penalties, effort=0.05)
 def test_uncorrelated_fit_equals_plain_newton(seed, l2):
     """L-BFGS on a float32 copy of many features finds plain Newton's optimum"""
-    case = _table(seed, n=40, m=1000, l2=l2)
-    problem = Problem(Samples.holding(case.X, case.Y), l2)
+    case = _table(seed, n=40 + seed % 20, m=1000, l2=l2)
+    problem = Problem(Samples.holding(np.asfortranarray(case.X), case.Y), l2)
     _assert_is_plain_optimum(uncorrelated_optimum(problem, passes=200), problem, case)
 
 
