@@ -23,6 +23,7 @@ from .rules.state import filled_arrays
 from .run.confine import confined, patched
 from .run.loader import Program, load
 from .run.outdated import old_names
+from .trace.events import monitored
 
 MAX_FUNCTIONS = 200
 
@@ -36,8 +37,10 @@ def check_code(
     expect: Sequence[str] = (),
 ) -> Report:
     """Load a file's definitions and check them."""
-    with _quietly():
-        return _check(load(cells, folder), {"cost": cost, "gradient": gradient}, expect)
+    program = Program()
+    with _quietly(), monitored(program.files):
+        load(program, cells, folder)
+        return _check(program, {"cost": cost, "gradient": gradient}, expect)
 
 
 def check_functions(
@@ -60,7 +63,8 @@ def check_functions(
     if not given:
         raise ValueError("nothing to check; pass a cost function, a gradient function or a class")
     words, program = expectations(expect), Program(files_of(given.values()), [*given.items()])
-    with tempfile.TemporaryDirectory() as scratch, confined(scratch), _quietly():
+    scratch = tempfile.TemporaryDirectory()
+    with scratch, confined(scratch.name), _quietly(), monitored(program.files):
         return _check(program, names, words)
 
 

@@ -119,7 +119,7 @@ def _subjects_of(name: str, value: Any, program: Program) -> Iterator[Subject]:
 def _construct(kind: type, program: Program) -> Any:
     """An instance, from the script's arguments or guesses. Its data is set for every call."""
     layout, arguments = Layout(), {}
-    with suppress(BaseException), Tracer(program.files):
+    with suppress(BaseException), Tracer():
         parameters = _parameters(kind)
         passed = program.passed(kind.__name__, [p.name for p in parameters])
         for p in parameters:

@@ -82,15 +82,11 @@ def resolve(name: str) -> Any:
         raise Absent(f"it calls {name}, which the check does not run")
     name = name.replace("autograd.numpy", "numpy")
     module, _, attribute = name.rpartition(".")
-    tracing = sys.gettrace()
     try:
-        sys.settrace(None)  # It would slow the import down.
         return import_module(name)
     except ImportError:
         if not module:
             raise Absent(f"it needs the module {name}, which is not installed") from None
-    finally:
-        sys.settrace(tracing)
     if not hasattr(parent := resolve(module), attribute):
         raise Absent(f"it needs {name}, which is not in the installed version")
     return getattr(parent, attribute)

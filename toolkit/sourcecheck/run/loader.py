@@ -59,11 +59,9 @@ class Program:
         return {name: value for name, value in values.items() if value is not UNSET}
 
 
-def load(cells: Mapping[str, str], folder: Path) -> Program:
+def load(program: Program, cells: Mapping[str, str], folder: Path) -> None:
     """Load a file's cells. Modules of its project, near `folder`, are loaded in the same way."""
-    loader = _Loader(Program(), folder)
-    loader.module(cells, ModuleType(MODULE), folder)
-    return loader.program
+    _Loader(program, folder).module(cells, ModuleType(MODULE), folder)
 
 
 def _flatten(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
@@ -200,7 +198,7 @@ class _Loader:
         try:
             module = ast.Module([Tolerant().visit(syntax.copied(node))], type_ignores=[])
             code = compile(module, filename, "exec", __future__.annotations.compiler_flag)
-            with Tracer(self.program.files):
+            with Tracer():
                 exec(code, scope)
         except BaseException as error:
             return str(error) or type(error).__name__

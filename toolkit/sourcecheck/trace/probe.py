@@ -42,7 +42,7 @@ class Probe:
     holds_weights: bool = False  # Whether every update is undone at once.
     watch: Watcher | None = None
     # From the latest call:
-    tracer: Tracer = field(init=False, default_factory=lambda: Tracer(()))
+    tracer: Tracer = field(init=False, default_factory=Tracer)
     given: dict[Slot, Any] = field(init=False)
     outdated: list[Use] = field(init=False, default_factory=list)
 
@@ -117,7 +117,7 @@ class Probe:
 
     def whole(self, case: Case, seed: int = 0, j: int = 0) -> Leaves:
         """Run the function to its end."""
-        self.tracer = Tracer(self.subject.files, self.watch)
+        self.tracer = Tracer(self.watch)
         with self._installed(self.inputs(case, j), seed) as (call, variables):
             before = dict(leaves(variables()))
             with self.tracer:
@@ -148,7 +148,7 @@ class Probe:
                 seen.append(dict(leaves(variables)))
 
         subject = self.subject
-        self.tracer = Tracer(subject.files, self.watch, self.loop, visit, subject.shared, count)
+        self.tracer = Tracer(self.watch, self.loop, visit, subject.shared, count)
         self.tracer.every_line = self.holds_weights
         with self._installed(self.inputs(case), seed) as (call, _), self.tracer:
             call()

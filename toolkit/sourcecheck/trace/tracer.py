@@ -1,15 +1,15 @@
 """Watch a learner's code run: stop what does not end, and pause at each pass of a loop."""
 
-import dis
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property
 from types import CodeType, FrameType
 from typing import Any, Self
 
 from ..bind.syntax import LoopNode
+from .events import LISTENERS
 
 MAX_LINES = 6000  # A gradient in plain loops takes a few hundred on the cases that are used.
 Watcher = Callable[[FrameType, str, Any], object]
@@ -40,26 +40,19 @@ class Loop:
     code: CodeType
     node: LoopNode
 
-    @property
+    @cached_property
     def body(self) -> range:
         return range(self.node.body[0].lineno, (self.node.end_lineno or 0) + 1)
 
 
-@lru_cache(maxsize=256)
-def _spins(code: CodeType) -> bool:
-    """Whether code has a jump to itself, as `while True: pass` does, which starts no new line."""
-    return any("JUMP" in op.opname and op.argval == op.offset for op in dis.get_instructions(code))
-
-
 @dataclass
 class Tracer:
-    """Counts the lines and calls that run in `files`, up to a limit, and shows them to `watch`.
+    """Counts the lines and calls of the learner's code, up to a limit, and shows them to `watch`.
 
     Given a loop, it calls `visit(variables, at_pass)` at each line on the way there, as each pass
     starts and as the last one ends, and then abandons the call. `visit` may change the variables.
     """
 
-    files: Collection[str]
     watch: Watcher | None = None
     loop: Loop | None = None
     visit: Callable[[dict[str, Any], bool], None] = lambda variables, begun: None
@@ -72,33 +65,26 @@ class Tracer:
     _failed: int = -1
 
     def __enter__(self) -> Self:
-        self._outer = sys.gettrace()
-        sys.settrace(self._on_call)
+        LISTENERS.append(self._on_event)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
-        sys.settrace(self._outer)
+        LISTENERS.pop()
         return kind is _PassesDone
 
-    def _on_call(self, frame: FrameType, event: str, arg: Any) -> Any:
-        if frame.f_code.co_filename not in self.files:
-            return None
-        self.calls[frame.f_code] += 1
-        frame.f_trace_opcodes = _spins(frame.f_code)
-        self._on_line(frame, event, arg)
-        return self._on_loop_line if self.loop and frame.f_code is self.loop.code else self._on_line
-
-    def _on_line(self, frame: FrameType, event: str, arg: Any) -> Any:
+    def _on_event(self, code: CodeType, event: str, arg: Any) -> None:
         self.lines += 1
         if self.lines > MAX_LINES:
             raise Exhausted
         if self.watch:
-            self.watch(frame, event, arg)
-        return self._on_line
+            self.watch(sys._getframe(2), event, arg)
+        if event == "call":
+            self.calls[code] += 1
+        elif self.loop and code is self.loop.code:
+            self._on_loop_event(sys._getframe(2), event)
 
-    def _on_loop_line(self, frame: FrameType, event: str, arg: Any) -> Any:
+    def _on_loop_event(self, frame: FrameType, event: str) -> None:
         assert self.loop is not None
-        self._on_line(frame, event, arg)
         body = self.loop.body
         if event == "exception":
             self._failed = self.lines
@@ -119,7 +105,6 @@ class Tracer:
                 raise _PassesDone
         elif self.every_line:
             self._visit(frame, between=False)
-        return self._on_loop_line
 
     def _visit(self, frame: FrameType, *, between: bool = True) -> None:
         assert self.loop is not None
