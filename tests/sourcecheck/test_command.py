@@ -135,6 +135,9 @@ def test_killing_the_command_ends_its_child(tmp_path):
             time.sleep(0.1)
         pytest.fail("it did not happen within a minute")
 
+    def child_of(pid):
+        return "".join(p.read_text() for p in Path(f"/proc/{pid}/task").glob("*/children")).strip()
+
     def is_over(pid):
         stat = Path(f"/proc/{pid}/stat")
         return not stat.exists() or ") Z" in stat.read_text()
@@ -142,11 +145,11 @@ def test_killing_the_command_ends_its_child(tmp_path):
     with subprocess.Popen(
         command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path)}
     ) as parent:
-        tasks = Path(f"/proc/{parent.pid}/task")
-        child = wait_for(lambda: "".join(p.read_text() for p in tasks.glob("*/children")).strip())
-        wait_for(lambda: list(tmp_path.glob("logitproof-*/tmp*")))
+        server = wait_for(lambda: child_of(parent.pid))
+        child = wait_for(lambda: child_of(server))
         parent.kill()
-    wait_for(lambda: is_over(child))
+    wait_for(lambda: is_over(child) and is_over(server))
+    assert not list(tmp_path.glob("logitproof-*"))
 
 
 def test_one_row_for_each_student(cli, tmp_path, monkeypatch):

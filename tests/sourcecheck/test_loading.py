@@ -76,7 +76,7 @@ def test_an_absent_module_is_no_accusation(check):
     assert check("from my_helpers import *\n" + HELPED).verdict == "unclear"
     report = check("from my_helpers import sigmoid\n" + HELPED)
     assert report.verdict == "unclear"
-    assert "a right sigmoid stood in" in report.message
+    assert "it needs my_helpers" in report.message
 
 
 def test_naming_a_function_settles_an_ambiguous_file(check):

@@ -11,8 +11,9 @@ The folders are the steps of a check, and `_program` goes through them:
     report/   put the findings into words
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from .. import _lazy
 from .report.report import Report
 from .run.files import check_files, find_files
 
@@ -20,12 +21,4 @@ if TYPE_CHECKING:
     from ._program import check_functions
 
 __all__ = ["Report", "check_files", "check_functions", "find_files"]
-
-
-def __getattr__(name: str) -> Any:
-    """Import the checker itself when it is asked for. The command needs it only in its children."""
-    if name != "check_functions":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from ._program import check_functions
-
-    return check_functions
+__getattr__ = _lazy.exports(__name__, {"_program": ["check_functions"]})

@@ -1,12 +1,12 @@
 """Take a file's code, or live functions, through the steps of a check, in this process."""
 
 import builtins
-import io
+import os
 import random
 import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,9 @@ from .models.expectations import expectations
 from .report.report import Report
 from .report.summary import summarise
 from .rules.judge import Judgement
-from .rules.reading import Kind
 from .rules.state import filled_arrays
 from .run.confine import confined, patched
-from .run.loader import Program, load
+from .run.loader import Loader, Program
 from .run.outdated import old_names
 from .trace.events import monitored
 
@@ -29,18 +28,13 @@ MAX_FUNCTIONS = 200
 
 
 def check_code(
-    cells: Mapping[str, str],
-    folder: Path,
-    *,
-    cost: str | None = None,
-    gradient: str | None = None,
-    expect: Sequence[str] = (),
+    cells: Mapping[str, str], folder: Path, *, expect: Sequence[str] = (), **names: str | None
 ) -> Report:
-    """Load a file's definitions and check them."""
+    """Load a file's definitions and check them. `names` may give the `cost` and the `gradient`."""
     program = Program()
     with _quietly(), monitored(program.files):
-        load(program, cells, folder)
-        return _check(program, {"cost": cost, "gradient": gradient}, expect)
+        Loader(program, folder).load(cells)
+        return _check(program, names, expect)
 
 
 def check_functions(
@@ -52,12 +46,8 @@ def check_functions(
     convention, as in "mean,descent". The code runs in this process, many times, on small inputs.
     """
     given: dict[str, Any] = {}
-    names: dict[Kind, str | None] = {}
-    kinds: dict[Kind, Any] = {"cost": cost, "gradient": gradient}
-    for kind, value in kinds.items():
-        if value is not None:
-            name = _add(given, value, kind)
-            names[kind] = name if unwrap(value) else None
+    kinds = {"cost": cost, "gradient": gradient}
+    names = {kind: _add(given, value, kind) for kind, value in kinds.items() if value is not None}
     for value in functions:
         _add(given, value, "function")
     if not given:
@@ -68,7 +58,7 @@ def check_functions(
         return _check(program, names, words)
 
 
-def _add(given: dict[str, Any], value: Any, kind: str) -> str:
+def _add(given: dict[str, Any], value: Any, kind: str) -> str | None:
     """Enter a live value under a name of its own. `jax.grad(f)` has the name of `f`."""
     name: str = getattr(unwrap(value) or value, "__name__", type(value).__name__)
     if not functions_in(value):
@@ -78,10 +68,10 @@ def _add(given: dict[str, Any], value: Any, kind: str) -> str:
         )
     while given.setdefault(name, value) != value:
         name = f"the {kind} of {name}" if name.isidentifier() else f"{name}'"
-    return name
+    return name if unwrap(value) else None  # Of a class, any method may be the one.
 
 
-def _check(program: Program, names: Mapping[Kind, str | None], expect: Sequence[str]) -> Report:
+def _check(program: Program, names: Mapping[str, str | None], expect: Sequence[str]) -> Report:
     """`names` are those that the user gave for the cost and the gradient."""
     subjects = subjects_in(program)
     if len(subjects) > MAX_FUNCTIONS:
@@ -99,11 +89,6 @@ def _check(program: Program, names: Mapping[Kind, str | None], expect: Sequence[
     return summarise(Judgement(survey_all(subjects, program), program, expect))
 
 
-class _Sink(io.TextIOBase):
-    def write(self, text: str) -> int:
-        return len(text)
-
-
 def _no_input(prompt: object = "") -> str:
     raise EOFError
 
@@ -111,13 +96,15 @@ def _no_input(prompt: object = "") -> str:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Silence the code under test, give it no input, and restore the random generators."""
-    with ExitStack() as stack:
-        stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
-        stack.enter_context(patched([(builtins, "input", _no_input)]))
-        stack.enter_context(patched([*old_names(), *filled_arrays()]))
-        stack.enter_context(redirect_stdout(_Sink()))
-        stack.enter_context(redirect_stderr(_Sink()))
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
-        stack.enter_context(np.errstate(all="ignore"))
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    with (
+        open(os.devnull, "w", errors="ignore") as sink,  # noqa: PTH123
+        redirect_stdout(sink),
+        redirect_stderr(sink),
+        patched([(builtins, "input", _no_input), *old_names(), *filled_arrays()]),
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+    ):
         yield
+    random.setstate(states[0])
+    np.random.set_state(states[1])  # noqa: NPY002

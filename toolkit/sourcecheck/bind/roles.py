@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from numbers import Integral, Real
 from operator import itemgetter
 
@@ -148,12 +149,12 @@ def assignments(subject: Subject, looping: bool) -> Choices:
     beam: Choices = [(0.0, ())]
     for slot in subject.slots:
         prices = _prices(slot, subject, looping)
+        may_share = cache(partial(_may_share, slot, subject))
         longer = (
             (total + price, (*roles, role))
             for total, roles in beam
             for role, price in prices.items()
-            if role not in roles
-            or _may_share(role, slot, subject.slots[roles.index(role)], subject)
+            if role not in roles or may_share(role, roles.index(role))
         )
         beam = heapq.nsmallest(BEAM, longer, key=itemgetter(0))
     priced = ((total, _form_price(subject, roles, looping), roles) for total, roles in beam)
@@ -161,10 +162,11 @@ def assignments(subject: Subject, looping: bool) -> Choices:
     return sorted(choices, key=itemgetter(0))
 
 
-def _may_share(role: Role, slot: Slot, other: Slot, subject: Subject) -> bool:
+def _may_share(slot: Slot, subject: Subject, role: Role, index: int) -> bool:
     """Two slots share a role only by name, as `X` and `X_test` do, or an argument and a global."""
     if role in (Role.KEEP, Role.UNUSED, Role.HISTORY):
         return True
+    other = subject.slots[index]
     apart = other.place != slot.place or any(suggests(HELD_OUT, s.name) for s in (slot, other))
     return role in subject.hints(slot) & subject.hints(other) and (role not in UNIQUE or apart)
 

@@ -180,7 +180,7 @@ class Survey:
 
     def _with_each_coding(self, probe: Probe) -> Iterator[tuple[Probe, Leaves | None]]:
         """A new call with labels 0.0 and 1.0; then ±1 if that ran, or integers if it needs them."""
-        if (key := (probe.roles, probe.layout, probe.loop)) in self._tried:
+        if (key := (probe.roles, probe.effective_layout, probe.loop)) in self._tried:
             return
         self._tried.add(key)
         yield probe, self.call(probe)

@@ -40,7 +40,7 @@ class Case:
         return np.append(self.w, self.b)
 
     def at(self, theta: Array) -> Self:
-        w, b = np.split(theta, [self.w.size])
+        w, b = theta[: self.w.size], theta[self.w.size :]
         return replace(self, w=w.reshape(self.w.shape), b=b if self.w.ndim > 1 else b.item())
 
     def samples(self, which: Any) -> Self:

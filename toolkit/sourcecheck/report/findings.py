@@ -19,16 +19,14 @@ from ..models.quantities import model_for, right
 from ..rules.errors import describe_error, line_of
 from ..rules.formula import is_arithmetic
 from ..rules.reading import Finding, Reading, View, close
-from ..rules.state import STALE, filled_arrays, overwritten
-from ..run.confine import patched
 from ..run.source import place
 from ..trace.loop_state import BIAS, WEIGHTS
 from ..trace.probe import RESULT
 from ..trace.values import leaves, name_in
 
-Lines = dict[str, str]
-# No one call shows these, so the table's symptom stands in for an example.
-OVER_TIME = {"integer-weights", "samples-unvisited", "total-not-reset", "prediction-without-bias"}
+# No one call's result shows these, so the table's symptom stands in for an example.
+UNSEEN = {"integer-weights", "samples-unvisited", "total-not-reset", "prediction-without-bias"}
+UNSEEN |= {"training-loop", "mutates-input", "empty-accumulator", "wrong-shape", "update-reshapes"}
 
 
 def place_of(finding: Finding) -> str:
@@ -39,15 +37,13 @@ def place_of(finding: Finding) -> str:
 
 def describe(finding: Finding) -> str:
     mistake, reading, subject = CATALOGUE[finding.name], finding.reading, finding.subject
-    lines: Lines = {}
+    lines = {}
     if line := finding.line or (reading and _line_of_mistake(finding, reading)):
         code = linecache.getline(*line).strip()[:100]  # Python 2's has been rewritten by now.
         lines["At"] = place(*line) + f": {code}" * (mistake.name != "outdated-code")
-    if reading and (mistake.fault == "training-loop" or mistake.name in OVER_TIME):
-        lines["Shown by"] = mistake.symptom
-    elif reading:
-        with patched(filled_arrays(STALE if mistake.name == "empty-accumulator" else 0.0)):
-            lines |= _example(finding, reading)
+    if reading:
+        shows = UNSEEN.isdisjoint([mistake.name, mistake.fault])
+        lines |= (shows and _example(finding, reading)) or {"Shown by": mistake.symptom}
     lines |= {"Fix": mistake.fix, "Read": f"logitproof study --mistake {mistake.name}"}
     name = subject.name if subject else "The file"
     headline = f"{name} ({place_of(finding)}): {mistake.description} {finding.note}".rstrip()
@@ -83,43 +79,23 @@ def _holds(array: Array, numbers: Array) -> bool:
     return bool(np.isclose(array.ravel(), numbers[:, None]).any(axis=1).all())
 
 
-def _example(finding: Finding, reading: Reading) -> Lines:
-    """The first case that shows the mistake itself; or failing that, anything amiss."""
-    size, fallback = reading.size, Lines()
-    cases = chain(by_hand(size), [borderline(size)], wide(size))
-    if finding.fault == "saturation":
-        cases = chain(by_hand(size, (40, -40, 1000, -1000)), saturated(size))
-    for case in cases:
-        lines, clear = _show(finding, reading, case)
-        if lines and clear:
-            return {"Input": _inputs(reading, case)} | lines
-        fallback = fallback or (lines and {"Input": _inputs(reading, case)} | lines)
-    return fallback
-
-
-def _show(finding: Finding, reading: Reading, case: Case) -> tuple[Lines, bool]:
-    """Got and expected, if they differ, and whether that is the mistake itself showing."""
-    got, expected = reading.outcome(case), reading.expected(case, finding.wanted)
-    wanted = {"Expected": _output(reading, expected, case)}
-    if isinstance(got, BaseException):
-        theirs = line_of(got, reading.subject.files) is not None
-        clear = finding.fault == "crash" or (finding.fault == "saturation" and is_arithmetic(got))
-        return ({"Got": describe_error(got, reading.subject)} | wanted if theirs else {}), clear
-    if finding.fault == "mutates-input":
-        for slot in overwritten(reading.probe, case):
-            after = f"{slot} = {_text(reading.probe.given[slot])} after the call"
-            return {"Got": after, "Expected": f"{slot} unchanged"}, True
-        return {}, False
-    if finding.name in ("wrong-shape", "update-reshapes"):
-        view, weights = reading.views[0], reading.probe.layout.theta(case).size
-        size = reading.probe(case)[view.path].size
-        fits = 1 if reading.kind == "cost" or view.path == BIAS else weights
-        return {"Got": f"{size} numbers", "Expected": f"{fits}"}, size != fits
-    if finding.fault == "crash" or got.shape != expected.shape or close(got, expected, 1e-3):
-        return {}, False
-    memory = f", if the memory held {STALE:g}" * (finding.name == "empty-accumulator")
-    clear = finding.fault == "saturation" or bool(np.isfinite(got).all())
-    return {"Got": _output(reading, got, case) + memory} | wanted, clear
+def _example(finding: Finding, reading: Reading) -> dict[str, str] | None:
+    """The simplest case that shows the mistake itself, rather than a NaN or an error it causes."""
+    size, saturates = reading.size, finding.fault == "saturation"
+    large = chain(by_hand(size, (40, -40, 1000, -1000)), saturated(size))
+    for case in large if saturates else chain(by_hand(size), [borderline(size)], wide(size)):
+        got, expected = reading.outcome(case), reading.expected(case, finding.wanted)
+        if isinstance(got, BaseException):
+            shows = finding.fault == "crash" or (saturates and is_arithmetic(got))
+            text = shows and describe_error(got, reading.subject)
+        else:
+            shows = finding.fault != "crash" and (saturates or bool(np.isfinite(got).all()))
+            differs = got.shape == expected.shape and not close(got, expected, 1e-3)
+            text = shows and differs and _output(reading, got, case)
+        if text:
+            wanted = _output(reading, expected, case)
+            return {"Input": _inputs(reading, case), "Got": text, "Expected": wanted}
+    return None
 
 
 def _inputs(reading: Reading, case: Case) -> str:
@@ -131,9 +107,7 @@ def _inputs(reading: Reading, case: Case) -> str:
     weights = {Role.W, Role.W2, Role.B}
     shown = {Role.L2, Role.SAMPLES, *weights, *ARRAYS} - (weights if probe.loop else set())
     values = probe.relaid(container="array").inputs(case)
-    parts = [
-        f"{slot} = {_text(values[slot])}" for slot, role in probe.bound.items() if role in shown
-    ]
+    parts = [f"{slot} = {_text(x)}" for slot, x in values.items() if probe.bound.get(slot) in shown]
     if probe.loop:
         bias = f" and bias {_text(case.b)}" if layout.intercept == "separate" else ""
         parts.append(f"one step from weights {_text(layout.theta(case))}{bias}")

@@ -1,12 +1,9 @@
 """One report for each student's folder, from the reports on the files in it."""
 
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from ..run.source import read_cells
 from .report import NOTHING, Report
 
 WORST_FIRST = ["wrong", "unclear", "unstable", "correct"]
@@ -24,22 +21,15 @@ def per_folder(reports: Sequence[Report], classes: Sequence[Path]) -> list[Repor
 
 def _worst(student: Path, reports: list[Report]) -> Report:
     """A helper is left out: a file with no model in it, or one that is judged where it is used."""
-    imports = " ".join(_imports(Path(report.file or "")) for report in reports)
-    models = [report for report in reports if not report.message.startswith(NOTHING)]
-    own = [
-        r for r in models if r.verdict == "wrong" or Path(r.file or "").stem not in imports.split()
-    ]
-    worst = min(own or models or reports, key=lambda report: WORST_FIRST.index(report.verdict))
+    imported = {name for report in reports for name in report.imports}
+
+    def rank(report: Report) -> tuple[bool, bool, int]:
+        is_used = f"{Path(report.file or '').stem}.py" in imported and report.verdict != "wrong"
+        return report.message.startswith(NOTHING), is_used, WORST_FIRST.index(report.verdict)
+
+    worst = min(reports, key=rank)
     name = Path(worst.file or "").relative_to(student)
     if not name.parts:
         return worst
     place = worst.place and (worst.place if ".py, " in worst.place else f"{name}, {worst.place}")
     return replace(worst, file=str(student), place=place, message=f"{name}: {worst.message}")
-
-
-def _imports(file: Path) -> str:
-    """The words in a file's import statements."""
-    with suppress(OSError, ValueError):
-        code = "\n".join(read_cells(file).values())
-        return re.sub(r"\W", " ", " ".join(re.findall(r"(?m)^\s*(?:from \S+|import .*)", code)))
-    return ""

@@ -21,6 +21,7 @@ class Report:
     place: str | None = None  # "line 12", or "cell 4, line 1".
     conventions: dict[str, str] = field(default_factory=dict)  # For each function checked.
     not_checked: dict[str, str] = field(default_factory=dict)  # For each of the others, why.
+    imports: list[str] = field(default_factory=list)  # The project's modules that it loaded.
 
     def __bool__(self) -> bool:
         """Whether the verdict is "correct", so that a report can be asserted."""

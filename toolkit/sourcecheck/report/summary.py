@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ...manual.cross_entropy import sigmoid
 from ..bind.names import PREDICTOR, SIGMOID_FUNCTION, Role, roles_of
 from ..rules.judge import Judgement
 from ..rules.reading import Reading
@@ -27,18 +26,14 @@ ACCEPTED = "It fails in floating point at large logits, as the textbook's formul
 
 
 def summarise(judged: Judgement) -> Report:
-    findings, remarks = judged.findings, judged.remarks
+    findings, remarks, program = judged.findings, judged.remarks, judged.program
     wrong = [finding for finding in findings if finding.fault != "saturation"]
     if "textbook" in judged.expect:
         findings, remarks = wrong, remarks + [ACCEPTED] * (findings != wrong)
     named = f"{PREDICTOR}|{SIGMOID_FUNCTION}|softmax"
     readings = judged.readings + [r for r in judged.forward if r.subject.named(named)]
     doubts = {doubt.subject.name: doubt.reason for doubt in judged.relevant.doubts}
-    doubts |= judged.program.unread
-    if any(map(_had_our_sigmoid, readings)):
-        why = "its module is absent, so a right sigmoid stood in"
-        remarks = remarks + [f"sigmoid: {why}."] * bool(findings)
-        doubts |= {} if findings else {"sigmoid": why}
+    doubts |= program.unread
 
     verdict: Verdict = "wrong" if wrong else "unstable" if findings else "correct"
     if not wrong and (doubts or not (judged.readings or _is_all_forward(judged, readings))):
@@ -58,16 +53,12 @@ def summarise(judged: Judgement) -> Report:
     lines += [f"Remark: {remark}" for remark in dict.fromkeys(remarks)]
 
     report = Report(verdict, "\n".join(lines), conventions=checked, not_checked=others | doubts)
+    report.imports.extend(sorted(file.strip("<>") for file in program.files - program.own))
     if verdict in ("correct", "unclear"):
         return report
     first = findings[0]
     report = replace(report, fault=first.fault, where=first.where, place=place_of(first))
     return replace(report, function=first.subject.name if first.subject else None)
-
-
-def _had_our_sigmoid(reading: Reading) -> bool:
-    subject = reading.subject
-    return "sigmoid" in subject.words and subject.function.__globals__.get("sigmoid") is sigmoid
 
 
 def _is_all_forward(judged: Judgement, readings: list[Reading]) -> bool:
@@ -81,15 +72,14 @@ def _is_all_forward(judged: Judgement, readings: list[Reading]) -> bool:
 
 def _not_checked(judged: Judgement, readings: list[Reading]) -> dict[str, str]:
     """Why each of the other functions was left out."""
-    reasons = {}
-    for found in (found for found in judged.surveys if found.subject.cut_from is None):
+    reasons, blank = {}, [subject.name for subject in judged.blank]
+    for found in judged.surveys:
         subject = found.subject
         why = "it calls the trainer" if found.is_wrapper else "no part of the model was found in it"
-        if not any(subject.function in r.subject.reach for r in readings):
+        reached = any(subject.function in r.subject.reach for r in readings)
+        if subject.cut_from is None and not reached and subject.name not in blank:
             reasons[subject.name] = judged.relevant.left_out.get(subject, why)
-    return {
-        name: why for name, why in reasons.items() if name not in [s.name for s in judged.blank]
-    }
+    return reasons
 
 
 def _convention(readings: list[Reading]) -> str:

@@ -9,21 +9,20 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from ...manual.cross_entropy import sigmoid
 from ..bind import loops, syntax
 from ..bind.names import PATH, Role, roles_of, suggests
 from ..trace.tracer import Tracer
 from ..trace.values import UNSET, Count
 from .imports import Absent, Lazy, loads_at_once, resolve
 from .outdated import HELPERS, Tolerant
-from .source import Use, parse, read_cells
+from .source import Cell, Use, read_cells
 
 MODULE = "__submission__"
 # A constant may be built by calls into these modules, or to these builtins.
@@ -32,7 +31,8 @@ PURE |= {"torch", "jax", "tqdm", "logging"}
 PURE_BUILTINS = r"float|int|len|list|tuple|dict|range|abs|pow|max|min"
 READERS = r"load.*|genfromtxt|memmap|fromregex"
 WRAPPERS = ("vectorize", "partial", "grad", "value_and_grad", "jit")
-ANCESTORS = 3  # How many folders above a file are searched for its project's modules.
+LIBRARIES = {*PURE, "scipy", "sklearn", "pandas", "matplotlib"}  # No project's module hides these.
+ANCESTORS = 4  # How many folders, from a file's own up, are searched for its project's modules.
 
 Scope = dict[str, Any]
 Statements = list[tuple[str, ast.stmt]]  # Each with its filename.
@@ -59,11 +59,6 @@ class Program:
         return {name: value for name, value in values.items() if value is not UNSET}
 
 
-def load(program: Program, cells: Mapping[str, str], folder: Path) -> None:
-    """Load a file's cells. Modules of its project, near `folder`, are loaded in the same way."""
-    _Loader(program, folder).module(cells, ModuleType(MODULE), folder)
-
-
 def _flatten(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
     """The statements, with `if`, `with` and `try` opened up. What should win comes last."""
     for node in statements:
@@ -79,31 +74,37 @@ def _flatten(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 @dataclass
-class _Loader:
+class Loader:
+    """Loads a file into `program`. Modules of its project, near `folder`, are loaded likewise."""
+
     program: Program
     folder: Path
     modules: dict[Path, ModuleType] = field(default_factory=dict)
 
-    def module(self, cells: Mapping[str, str], module: ModuleType, home: Path) -> None:
-        """Run a module's definitions. The first is the checked file, whose script is read too."""
-        program, scope, main = self.program, vars(module), not self.modules
-        sys.modules[MODULE] = module  # Where `dataclass` looks for its class's module.
-        importer = _Importer(self, home, scope)
-        scope["__builtins__"] = vars(builtins) | HELPERS | {"__import__": importer}
-        parsed = [parse(name, text) for name, text in cells.items()]
-        statements = [(c.filename, node) for c in parsed for node in _flatten(c.statements)]
-        program.files |= {cell.filename for cell in parsed}
-        for cell in parsed if main else ():
+    def load(self, cells: Mapping[str, str]) -> None:
+        """Run the checked file's definitions, and read its script."""
+        program, parsed = self.program, [Cell(name, text) for name, text in cells.items()]
+        for cell in parsed:
             program.own.add(cell.filename)
             program.unread |= cell.unread
             program.outdated += cell.outdated
-        self.block(statements, scope, main=main)
-        program.definitions[:0] = scope.items() if main else ()
-        for filename, node in statements if main else ():
+        scope = vars(module := ModuleType(MODULE))
+        for filename, node in self.fill(module, parsed, self.folder):
             program.mentions.append(syntax.words(node))
             self.open_up(node, filename, scope)
+        program.definitions[:0] = scope.items()
 
-    def block(self, statements: Statements, scope: Scope, *, main: bool, owner: str = "") -> None:
+    def fill(self, module: ModuleType, cells: list[Cell], home: Path) -> Statements:
+        """Run the definitions of a module that lives in `home`, and return all its statements."""
+        sys.modules[MODULE] = module  # Where `dataclass` looks for its class's module.
+        importer = partial(self.imported, home)
+        vars(module)["__builtins__"] = vars(builtins) | HELPERS | {"__import__": importer}
+        self.program.files |= {cell.filename for cell in cells}
+        statements = [(c.filename, node) for c in cells for node in _flatten(c.statements)]
+        self.block(statements, vars(module))
+        return statements
+
+    def block(self, statements: Statements, scope: Scope, owner: str = "") -> None:
         """Go through statements in order. What a skipped one would have set is left `UNSET`."""
         nodes = [node for _, node in statements]
         needed = syntax.needed(nodes)
@@ -116,7 +117,7 @@ class _Loader:
             elif isinstance(node, ast.FunctionDef | ast.ClassDef):
                 self.define(node, filename, scope)
             else:
-                if main:
+                if filename in self.program.own:
                     self.note_calls(node, filename, scope)
                     self.cut_out(node, nodes[:index], filename, scope, owner)
                 self.assign(node, filename, scope, needed)
@@ -175,7 +176,7 @@ class _Loader:
                 local = scope | dict.fromkeys(names, UNSET)
                 local |= {name: x.value for name, x in defaults if isinstance(x, ast.Constant)}
                 local |= self.program.passed(node.name, names[bool(method) :])
-                self.block(body, local, main=True, owner=method or node.name)
+                self.block(body, local, method or node.name)
                 self.program.definitions += [(name, local.get(name)) for name in inner]
 
     def cut_out(
@@ -204,43 +205,28 @@ class _Loader:
             return str(error) or type(error).__name__
         return None
 
-
-@dataclass
-class _Importer:
-    """A module's `__import__`. It gives the real module, one of the project's, or a stand-in."""
-
-    loader: _Loader
-    home: Path
-    scope: Scope
-
-    def __call__(self, name: str, _: Any = 0, __: Any = 0, names: Any = (), level: int = 0) -> Any:
+    def imported(self, home: Path, name: str, _: Any, __: Any, names: Any, level: int) -> Any:
+        """A module's `__import__`: the real module, one of the project's, or a stand-in."""
         if not level and loads_at_once(name):
             return builtins.__import__(name, fromlist=names)
-        parts = name.split(".") if name else []
-        root = self.home.joinpath(*[".."] * (level - 1)).resolve() if level else self.root(parts)
-        if root is None or not (module := self.project(root, parts)):
-            return self.stand_ins(name, names) if names else Lazy(parts[0])
-        for member in names or ():
-            if member != "*" and not hasattr(module, member):
-                setattr(module, member, self.project(root, [*parts, member]) or Lazy(member))
-        return module if names else self.project(root, parts[:1])
-
-    def root(self, parts: list[str]) -> Path | None:
-        """The folder, here or above, that holds a module of this name, unless it is a library."""
-        if parts[0] in (*PURE, "scipy", "sklearn", "pandas", "matplotlib"):
-            return None
-        folders = [self.home, self.loader.folder, *self.home.parents[:ANCESTORS]]
-        return next((f for f in folders if _source_of(f.joinpath(*parts))), None)
+        parts, folders = re.findall(r"\w+", name), [home, *home.parents]
+        roots = folders[level - 1 : level] if level else [home, self.folder, *folders[:ANCESTORS]]
+        for root in roots if level or parts[0] not in LIBRARIES else ():
+            if module := self.project(root, parts):
+                for member in {*(names or ())} - {"*", *vars(module)}:
+                    setattr(module, member, self.project(root, [*parts, member]) or Lazy(member))
+                return module if names else self.project(root, parts[:1])
+        return self.stand_ins(name, names) if names else Lazy(parts[0])
 
     def project(self, root: Path, parts: list[str]) -> ModuleType | None:
         """Load one of the project's modules, once, and make it a member of its package."""
-        path, modules = root.joinpath(*parts), self.loader.modules
-        if path not in modules and (source := _source_of(path)):
-            modules[path] = ModuleType(MODULE)
+        path, modules = root.joinpath(*parts), self.modules
+        files = [Path(f"{path}.py"), Path(f"{path}.ipynb"), path / "__init__.py"]
+        if path not in modules and (any(map(Path.is_file, files)) or any(path.glob("*.py"))):
+            modules[path], source = ModuleType(MODULE), next(filter(Path.is_file, files), path)
             with suppress(ValueError, OSError):
-                cells = {source.name: "\n".join(read_cells(source).values())}
-                cells = {name.replace(".ipynb", ".py"): text for name, text in cells.items()}
-                self.loader.module(cells, modules[path], source.parent)
+                cell = Cell(f"{source.stem}.py", "\n".join(read_cells(source).values()))
+                self.fill(modules[path], [cell], source.parent)
             if len(parts) > 1 and (package := self.project(root, parts[:-1])):
                 vars(package).setdefault(parts[-1], modules[path])
         return modules.get(path)
@@ -248,24 +234,12 @@ class _Importer:
     def stand_ins(self, name: str, names: Sequence[str]) -> Any:
         """What `from name import names` brings from a library, or from a module that is absent."""
         if names[0] != "*":
-            lost = name.partition(".")[0] not in ("torch", "jax")
-            members = {member: Lazy(f"{name}.{member}") for member in names}
-            return SimpleNamespace(**members | {"sigmoid": sigmoid} if lost else members)
+            return SimpleNamespace(**{member: Lazy(f"{name}.{member}") for member in names})
         with suppress(Absent):
             if isinstance(module := resolve(name), ModuleType):
                 return module
-        self.loader.program.absent.append(name)
-        if name.endswith("pylab"):
-            return import_module("numpy")
-        self.scope.setdefault("sigmoid", sigmoid)
-        self.scope.setdefault("np", np)
-        return SimpleNamespace()
-
-
-def _source_of(module: Path) -> Path | None:
-    files = (Path(f"{module}.py"), Path(f"{module}.ipynb"), module / "__init__.py")
-    is_package = module.is_dir() and any(module.glob("*.py"))
-    return next((file for file in files if file.is_file()), files[-1] if is_package else None)
+        self.program.absent.append(name)
+        return np if name.endswith("pylab") else SimpleNamespace(np=np)
 
 
 def _is_ours(value: Any) -> bool:

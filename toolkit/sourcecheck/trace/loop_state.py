@@ -33,7 +33,7 @@ class LoopState:
 
     def set(self, variables: dict[str, Any], theta: Array, b: Any, rate: float) -> None:
         """Write parameters into those of the variables that exist so far."""
-        parts = [*np.array_split(theta, len(self.weights)), *[np.ravel(b)] * len(self.bias)]
+        parts = [*theta.reshape(len(self.weights), -1), *[np.ravel(b)] * len(self.bias)]
         paths = self.weights + self.bias + self.rate
         for path, numbers in zip(paths, [*parts, np.array(rate)], strict=False):
             with suppress(LookupError, ValueError, TypeError):

@@ -14,7 +14,7 @@ import numpy as np
 from ..bind import syntax
 from ..bind.layouts import Layout
 from ..bind.names import Role, roles_of
-from ..bind.roles import DATASETS, LABELLED, Roles
+from ..bind.roles import BUNDLES, DATASETS, FORWARD, LABELLED, Roles
 from ..bind.subjects import Slot, Subject
 from ..models.cases import Case
 from ..run.outdated import USES
@@ -66,6 +66,12 @@ class Probe:
     def is_plain(self) -> bool:
         """Whether every input's name, or the program's own call, says what it is."""
         return all(role in self.subject.hints(slot) for slot, role in self.bound.items())
+
+    @property
+    def effective_layout(self) -> Layout:
+        """Its layout, less the shape of w where no input has that shape."""
+        shaped = self.layout.k > 1 or not {Role.W, *BUNDLES, *FORWARD}.isdisjoint(self.roles)
+        return self.layout if shaped or self.layout.w == "scalar" else replace(self.layout, w="")
 
     @cached_property
     def bound(self) -> dict[Slot, Role]:

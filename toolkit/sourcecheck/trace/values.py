@@ -37,8 +37,10 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Array]]:
     """Each array or number within `value`, copied as flat float64, by its path."""
     if isinstance(value, np.ndarray) and value.size > MAX_NUMBERS:
         return
-    if type(value) is float or (type(value) is np.ndarray and value.dtype == float):
+    if type(value) in (float, np.float64) or (type(value) is np.ndarray and value.dtype == float):
         yield path, np.array(value).ravel()
+        return
+    if value is None or value is UNSET or type(value) in (str, FunctionType, ModuleType):
         return
     if (array := _numbers(value)) is not None:
         yield path, array.ravel()
