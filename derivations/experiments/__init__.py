@@ -1,10 +1,10 @@
 """What the chapters show, computed by the library: one module for each chapter.
 
-In each module, `quoted()` gives the numbers and tables that it names, `FIGURES` lists the
-functions that draw figures/NAME.svg, and `SLIDERS` holds what only the site can show.
+In each module, `quoted()` gives the numbers and tables that the chapter names. Each figure and
+slider that the chapter shows is made by the function of its name.
 """
 
-from collections.abc import Callable
+import re
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +12,6 @@ from types import ModuleType
 
 from .. import CHAPTERS
 from ._canvas import Draw
-from ._slider import Slider
 
 
 def of(page: Path) -> ModuleType | None:
@@ -22,12 +21,9 @@ def of(page: Path) -> ModuleType | None:
 
 
 def figures() -> dict[str, Draw]:
-    """Every figure, by its file name."""
-    functions = (draw for page in CHAPTERS for draw in getattr(of(page), "FIGURES", []))
-    return {f"{draw.__name__.replace('_', '-')}.svg": draw for draw in functions}
-
-
-def sliders() -> dict[str, Callable[[], Slider]]:
-    """Every slider, by the name in its `<!-- slider NAME -->`."""
-    functions = (make for page in CHAPTERS for make in getattr(of(page), "SLIDERS", []))
-    return {make.__name__: make for make in functions}
+    """The function that draws each figure, by its file name: two-losses.svg has `two_losses`."""
+    return {
+        f"{name}.svg": getattr(of(page), name.replace("-", "_"))
+        for page in CHAPTERS
+        for name in re.findall(r"\(figures/([\w-]+)\.svg\)", page.read_text(encoding="utf-8"))
+    }

@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from logitproof import manual
 from logitproof._types import Array
 from logitproof.training import Descent, gradient_descent, smoothness
 
-from ._canvas import BLUE, ORANGE, label
 from ._text import fixed
 
 STORE = Path(__file__).with_suffix(".json")
@@ -59,16 +57,3 @@ def measure(folder: Path) -> dict[str, Any]:
 
 def stored() -> Any:
     return json.loads(STORE.read_text(encoding="utf-8"))
-
-
-def quoted() -> dict[str, str]:
-    return {f"cats_{name}": text for name, text in stored()["numbers"].items()}
-
-
-def cats(ax: Axes) -> None:
-    costs = stored()["costs"]
-    ax.plot(costs, color=ORANGE, lw=0.45)
-    ax.plot(range(0, DRAWN + 1, 100), costs[::100], "o-", color=BLUE, ms=4.5, mew=0, lw=1.3)
-    label(ax, 70, 0.8, "every step", ORANGE)
-    label(ax, 0, 0.4, "every hundredth", BLUE)
-    ax.set(title="What the printout hides", xlabel="step", ylabel="cost")

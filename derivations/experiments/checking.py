@@ -51,6 +51,3 @@ def finite_differences(ax: Axes) -> None:
     logarithmic(ax.xaxis, range(-15, 1, 3))
     logarithmic(ax.yaxis, range(-16, 1, 4))
     ax.set(title="The error is a V", xlabel="step δ", ylabel="error")
-
-
-FIGURES = [finite_differences]

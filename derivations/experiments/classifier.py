@@ -68,6 +68,3 @@ def decision_boundary(ax: Axes) -> None:
     dots(ax, X[:, PASSED == 0], ORANGE, "s", 4.5, "failed")
     ax.set(title="The boundary, where a = 0.5", xlabel="hours of study", ylabel="hours of sleep")
     ax.set(ylim=(3.6, 11), yticks=[4, 6, 8, 10])
-
-
-FIGURES = [line_or_curve, sigmoid_and_step, decision_boundary]

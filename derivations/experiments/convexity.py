@@ -169,15 +169,3 @@ def start() -> Slider:
         [paths, models],
         [f"It ends at the {OUTCOMES[_outcome(run)][0]}: cost {run.cost:.4f}." for run in runs],
     )
-
-
-FIGURES = [
-    chord_above,
-    chord_below,
-    two_losses,
-    two_slopes,
-    surface_cross_entropy,
-    surface_mse,
-    basins,
-]
-SLIDERS = [start]

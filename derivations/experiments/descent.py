@@ -10,10 +10,10 @@ from logitproof._types import Array
 from logitproof.manual import cross_entropy
 from logitproof.training import Descent, fit, gradient_descent, smoothness
 
-from . import cats
-from ._canvas import BLUE, GREEN, MUTED, ORANGE, Limits, logarithmic, star, surface, trail
+from ._canvas import BLUE, GREEN, MUTED, ORANGE, Limits, label, logarithmic, star, surface, trail
 from ._slider import Control, Slider, frame
 from ._text import fixed, scientific, table
+from .cats import DRAWN, stored
 from .classifier import HOURS, PASSED, SLEEP
 
 NORMALISED: Array = (HOURS - float(HOURS.mean())) / float(HOURS.std())
@@ -50,7 +50,8 @@ def _map(ax: Axes, X: Array, w: Limits, b: Limits, title: str) -> None:
 
 
 def quoted() -> dict[str, str]:
-    return {"regression": _regression(), "newton": _newton(), **_valleys(), **cats.quoted()}
+    on_cats = {f"cats_{name}": text for name, text in stored()["numbers"].items()}
+    return {"regression": _regression(), "newton": _newton(), **_valleys(), **on_cats}
 
 
 def _regression() -> str:
@@ -164,13 +165,10 @@ def stochastic_costs(ax: Axes) -> None:
     ax.set(title="Fast at first, noisy at the end", xlabel="epoch", ylabel="cost above the least")
 
 
-FIGURES = [
-    rates_paths,
-    rates_costs,
-    zig_zag,
-    normalised,
-    stochastic_paths,
-    stochastic_costs,
-    cats.cats,
-]
-SLIDERS = [rate]
+def cats(ax: Axes) -> None:
+    costs = stored()["costs"]
+    ax.plot(costs, color=ORANGE, lw=0.45)
+    ax.plot(range(0, DRAWN + 1, 100), costs[::100], "o-", color=BLUE, ms=4.5, mew=0, lw=1.3)
+    label(ax, 70, 0.8, "every step", ORANGE)
+    label(ax, 0, 0.4, "every hundredth", BLUE)
+    ax.set(title="What the printout hides", xlabel="step", ylabel="cost")

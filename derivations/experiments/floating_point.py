@@ -67,6 +67,3 @@ def slope_error(ax: Axes) -> None:
     _errors(ax, 1, {ORANGE: 1 / (1 + np.exp(-Z)) - 1})
     label(ax, 25, 1e-9, "A − Y", ORANGE)
     ax.set(title="Digits lost in the slope")
-
-
-FIGURES = [loss_error, slope_error]

@@ -29,6 +29,3 @@ def loss_by_probability(ax: Axes) -> None:
     label(ax, 0.09, 3.2, "y = 1:  −log a", BLUE)
     label(ax, 0.93, 4.1, "y = 0:  −log(1 − a)", ORANGE, "right")
     ax.set(title="Sure and wrong costs most", xlabel="predicted probability a", ylabel="loss")
-
-
-FIGURES = [loss_by_probability]

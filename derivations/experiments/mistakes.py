@@ -146,6 +146,3 @@ def shrinking_list(ax: Axes) -> None:
     label(ax, 10, 3.2, "by position in a shrinking list", ORANGE)
     label(ax, 100, 1.3, "shuffled", BLUE, "right")
     ax.set(title="The late samples go unseen", xlabel="sample", ylabel="mean visits in an epoch")
-
-
-FIGURES = [shrinking_list]

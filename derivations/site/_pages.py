@@ -36,7 +36,7 @@ def _title(page: Path) -> str:
 
 
 class _Renderer(RendererHTML):
-    """Each method renders the Markdown token of its name. `env` holds the page's displays."""
+    """Each method renders the Markdown token of its name. `env` has the page and its displays."""
 
     def fence(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
         language, *_ = tokens[idx].info.split() or ["text"]
@@ -56,7 +56,7 @@ class _Renderer(RendererHTML):
     def html_block(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
         html: str = tokens[idx].content
         if match := re.match(r"<!-- slider (\w+) -->", html):
-            return str(_parts.slider(experiments.sliders()[match[1]]()))
+            return str(_parts.slider(getattr(experiments.of(env["page"]), match[1])()))
         return "" if "<sub>" in html else html  # `fence` has put marks in place of the captions.
 
     def text(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
@@ -90,7 +90,8 @@ def _keep_together(match: re.Match[str]) -> str:
 def render(page: Path) -> str:
     """The whole HTML document for one page."""
     text = re.sub(r"(?m)^Next: .*$", "", page.read_text(encoding="utf-8"))  # The site has its own.
-    body = _markdown.render(text, {"displays": iter(proofs.chapters().get(page.name, []))})
+    displays = iter(proofs.chapters().get(page.name, []))
+    body = _markdown.render(text, {"page": page, "displays": displays})
     body = re.sub(r'(<span class="math inline">.*?</span>)([,.:;]?)', _keep_together, body)
     body = re.sub(r'<p>(?=<span class="figure")', '<p class="figures">', body)
     sections = re.findall(r'<h2 id="(.*?)">(.*?)</h2>', body)

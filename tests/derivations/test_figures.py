@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from logitproof.derivations import FOLDER, PAGES, experiments
-from logitproof.derivations.experiments import convexity
+from logitproof.derivations.experiments import convexity, descent
 from logitproof.derivations.experiments._canvas import svg_file
 
 FIGURES = experiments.figures()
@@ -50,9 +50,9 @@ def test_no_line_leaves_a_figure_and_every_star_is_in_its_key(name):
     assert all(line in in_key for line in ax.lines if line.get_marker() == "*")
 
 
-@pytest.mark.parametrize("name", experiments.sliders())
-def test_no_line_leaves_a_slider(name):
-    for panel in experiments.sliders()[name]().panels:
+@pytest.mark.parametrize("slider", [convexity.start, descent.rate])
+def test_no_line_leaves_a_slider(slider):
+    for panel in slider().panels:
         assert lines_that_leave(drawn(panel)) == []
 
 
