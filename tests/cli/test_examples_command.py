@@ -1,6 +1,6 @@
 def test_copies_every_example_and_replaces_nothing(cli, tmp_path, monkeypatch, pytestconfig):
     def contents(folder):
-        return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+        return {path.name: path.read_bytes() for path in folder.glob("[!_.]*")}
 
     monkeypatch.chdir(tmp_path)
     assert cli("examples")[0] == 0

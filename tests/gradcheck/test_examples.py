@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-SCRIPTS = sorted((Path(__file__).parents[2] / "examples").glob("*.py"))
+SCRIPTS = sorted((Path(__file__).parents[2] / "examples").glob("[!_]*.py"))
 EXPECTED = {
     "logistic_regression": ["PASS", "50 times the true slope", "in w only"],
     "two_layer_network": ["PASS", "1 of 20,201 entries is wrong", "W1[42, 7]"],

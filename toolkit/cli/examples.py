@@ -1,7 +1,7 @@
 """`logitproof examples`: copy out the files that the documentation's examples use."""
 
 import argparse
-from importlib import resources
+from importlib import import_module
 from pathlib import Path
 
 
@@ -11,9 +11,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    files = [file for file in resources.files("logitproof.examples").iterdir() if file.is_file()]
+    (folder,) = import_module("logitproof.examples").__path__
     args.out.mkdir(parents=True, exist_ok=True)
-    for file in sorted(files, key=lambda file: file.name):
+    for file in sorted(Path(folder).glob("[!_.]*.*")):
         try:
             with (args.out / file.name).open("xb") as copy:
                 copy.write(file.read_bytes())

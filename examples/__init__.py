@@ -1,0 +1,1 @@
+"""The sample files that the documentation uses. `logitproof examples` copies them out."""
