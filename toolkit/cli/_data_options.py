@@ -9,10 +9,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import logitproof
+
 from ._output import printable
 
 # Arrow's own allocator reserves a gigabyte at once, which starves the fit under a limit on memory.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+# The options of each group, which are keywords of `load`.
+COLUMNS = "target", "positive", "features", "ignore", "categorical"
+MISSING = "missing", "drop_incomplete"
+FORMAT = "encoding", "delimiter", "decimal", "date_format", "header", "samples"
 
 
 def add_column_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,19 +48,16 @@ def add_format_arguments(parser: argparse.ArgumentParser) -> None:
     add("--samples", choices=("rows", "columns"), help="in a square HDF5 matrix")
 
 
-def column_options(args: argparse.Namespace) -> dict[str, Any]:
-    """Keywords for `load`, from `add_column_arguments`."""
-    return _given(args, "target positive features ignore categorical")
+def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Those of these options that have a value."""
+    return {name: value for name in names if (value := getattr(args, name)) is not None}
 
 
-def format_options(args: argparse.Namespace) -> dict[str, Any]:
-    """Keywords for `load`, from `add_format_arguments`."""
-    options = "missing drop_incomplete encoding delimiter decimal date_format header samples"
-    return _given(args, options)
-
-
-def _given(args: argparse.Namespace, options: str) -> dict[str, Any]:
-    return {name: value for name in options.split() if (value := getattr(args, name)) is not None}
+def read(path: Path, args: argparse.Namespace, **options: Any) -> logitproof.data.Dataset:
+    """Load a file, written as `add_format_arguments` says, and print the reader's notes."""
+    data = logitproof.load(path, **given(args, (*MISSING, *FORMAT)), **options)
+    print_notes(path, data.notes)
+    return data
 
 
 def print_notes(path: Path, notes: Iterable[str]) -> None:

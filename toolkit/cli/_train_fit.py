@@ -15,6 +15,7 @@ from logitproof.data import Dataset
 from logitproof.data._messages import listing, quoted
 from logitproof.training import CollinearityError, NoFitError, SeparationError
 
+from ._data_options import given
 from ._output import printable, progress
 
 DESCENT_OPTIONS = (
@@ -36,7 +37,7 @@ class Outcome:
     near_optimum: bool
     mean: Array | None = None
     scale: Array | None = None
-    inference: Array | None = None  # Rows of standard error, z, p, low and high; bias last.
+    inference: training.Inference | None = None
     separated: bool = False
     redundant: tuple[int, ...] = ()
     learning_rate: float | str | None = None
@@ -61,10 +62,7 @@ def newton(data: Dataset, args: argparse.Namespace) -> Outcome:
                 result = training.fit(*_samples(data), l2=args.l2, **options)
         except SeparationError as error:
             raise SeparationError(_cause(error, data), error.remedy) from None
-    outcome = _outcome(result, l2=result.l2, near_optimum=True)
-    if tests := result.inference:
-        table = np.c_[tests.standard_errors, tests.z, tests.p, tests.low, tests.high]
-        outcome = replace(outcome, inference=table)
+    outcome = _outcome(result, l2=result.l2, near_optimum=True, inference=result.inference)
     if obstacle is None:
         return outcome
     if isinstance(obstacle, CollinearityError):
@@ -94,8 +92,7 @@ def _cause(error: NoFitError, data: Dataset) -> str:
 
 def descend(data: Dataset, args: argparse.Namespace) -> Outcome:
     """A descent, exactly as asked."""
-    names = (*DESCENT_OPTIONS, "method", "l2", "seed", "standardize")
-    options = {name: value for name in names if (value := getattr(args, name)) is not None}
+    options = given(args, [*DESCENT_OPTIONS, "method", "l2", "seed", "standardize"])
     total = options.get("iterations", 1000) * (1 + options.get("restarts", 0))
     quiet = warnings.catch_warnings(action="ignore", category=training.ConvergenceWarning)
     with progress(total, "pass") as advance, quiet:

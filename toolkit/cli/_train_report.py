@@ -3,16 +3,20 @@
 import argparse
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from itertools import count
 
 import numpy as np
 
 from logitproof._types import Array
-from logitproof.data import Dataset, Scores
+from logitproof.data import Dataset, Model
 from logitproof.manual import linear
+from logitproof.training import Inference
 
 from ._output import print_table, printable
 from ._train_fit import Outcome
+
+Parts = Mapping[str, Dataset]  # The data of "train", and perhaps of "test".
 
 MAX_LISTED, LARGEST = 100, 10  # Past so many coefficients, only the largest are shown.
 MAX_COSTS = 20
@@ -21,21 +25,15 @@ _METHODS = {"batch": "batch", "minibatch": "mini-batch", "sgd": "stochastic"}
 _LOSSES = {"mse": "mean squared error of the sigmoid", "linear": "mean squared error"}
 
 
-def as_json(
-    outcome: Outcome,
-    parts: Mapping[str, Dataset],
-    scores: Mapping[str, Scores],
-    args: argparse.Namespace,
-) -> dict[str, object]:
+def as_json(outcome: Outcome, parts: Parts, args: argparse.Namespace) -> dict[str, object]:
     """Every result. The keys are the same for all runs, and null where there is no value."""
     data = parts["train"]
-    names, classes, tests = data.feature_names, data.schema.classes, outcome.inference
+    names, classes, is_linear = data.feature_names, data.schema.classes, args.loss == "linear"
+    tests = vars(outcome.inference) if outcome.inference else {}
+    of_intercept = {key.removesuffix("s"): _or_null(values[-1]) for key, values in tests.items()}
 
-    def by_name(values: Iterable[float]) -> dict[str, float | None]:
-        return dict(zip(names, map(_or_null, values), strict=False))
-
-    def column(j: int) -> dict[str, float | None] | None:
-        return None if tests is None else by_name(tests[:, j])
+    def by_name(values: Iterable[float]) -> dict[str, float | None] | None:
+        return dict(zip(names, map(_or_null, values), strict=False)) or None
 
     document: dict[str, object] = {
         "target": data.schema.target,
@@ -45,15 +43,10 @@ def as_json(
         "incomplete": len(data.complete) - data.shape[1],
         "method": args.method,
         "intercept": _or_null(outcome.b),
-        "coefficients": by_name(outcome.w) or None,
-        "odds_ratios": None if args.loss == "linear" else by_name(_odds(outcome.w)) or None,
-    }
-    statistics = ("standard_errors", "z", "p", "low", "high")
-    document |= {name: column(j) for j, name in enumerate(statistics)}
-    document |= {
-        "intercept_inference": None
-        if tests is None
-        else dict(zip(("standard_error", *statistics[1:]), map(_or_null, tests[-1]), strict=True)),
+        "coefficients": by_name(outcome.w),
+        "odds_ratios": None if is_linear else by_name(_odds(outcome.w)),
+        **{key.name: by_name(tests.get(key.name, [])) for key in fields(Inference)},
+        "intercept_inference": of_intercept or None,
         "cost": _or_null(outcome.cost),
         "l2": outcome.l2,
         "learning_rate": outcome.learning_rate,
@@ -63,25 +56,19 @@ def as_json(
         "dropped": [names[j] for j in outcome.redundant],
     }
     for name in ("train", "test"):
-        score = scores.get(name)
+        part = parts.get(name) if outcome.w.size else None
+        score = Model.from_fit(outcome, data).score(part) if part and not is_linear else None
         document |= {
             f"{name}_accuracy": score and score.accuracy,
             f"{name}_log_loss": score and score.log_loss,
             f"{name}_confusion": score and score.confusion.tolist(),
-            f"{name}_squared_error": _squared_error(outcome, parts[name])
-            if args.loss == "linear" and name in parts and len(outcome.w)
-            else None,
+            f"{name}_squared_error": _squared_error(outcome, part) if part and is_linear else None,
         }
     notes = [*outcome.warnings, *(note for part in parts.values() for note in part.notes)]
     return document | {"notes": notes, "costs": list(enumerate(outcome.costs))}
 
 
-def print_report(
-    outcome: Outcome,
-    parts: Mapping[str, Dataset],
-    scores: Mapping[str, Scores],
-    args: argparse.Namespace,
-) -> None:
+def print_report(outcome: Outcome, parts: Parts, args: argparse.Namespace) -> None:
     _print_summary(outcome, parts["train"], args)
     if args.method != "newton" and outcome.costs:
         print()
@@ -89,8 +76,8 @@ def print_report(
     print()
     _print_coefficients(outcome, parts["train"].feature_names, odds=args.loss != "linear")
     print()
-    if scores:
-        _print_scores(scores, parts["train"].schema.classes)
+    if args.loss != "linear":
+        _print_scores(Model.from_fit(outcome, parts["train"]), parts)
     else:
         rows = [[name, f"{_squared_error(outcome, data):.6g}"] for name, data in parts.items()]
         print_table(["", "mean squared error"], rows, "<>")
@@ -153,11 +140,11 @@ def _print_coefficients(outcome: Outcome, names: list[str], *, odds: bool) -> No
     theta, labels = np.append(outcome.w, outcome.b), [*names, "intercept"]
     shown = [n, *range(n)]
     if n > MAX_LISTED:
-        size = np.abs(outcome.w if tests is None else np.nan_to_num(tests[:-1, 1]))
+        size = np.abs(outcome.w if tests is None else np.nan_to_num(tests.z[:-1]))
         shown = [n, *np.argsort(-size, kind="stable")[:LARGEST].tolist()]
     columns = {"": [labels[j] for j in shown], "coefficient": _on_the_point(theta[shown])}
     if tests is not None:
-        errors, z, p, low, high = tests[shown].T
+        errors, z, p, low, high = (values[shown] for values in vars(tests).values())
         columns |= {
             "std. error": _on_the_point(errors),
             "z": ["dropped" if math.isnan(value) else f"{value:.2f}" for value in z],
@@ -174,10 +161,12 @@ def _print_coefficients(outcome: Outcome, names: list[str], *, odds: bool) -> No
         print(f"These are the {LARGEST} largest of {n:,} by {by}; --json gives them all.")
 
 
-def _print_scores(scores: Mapping[str, Scores], classes: tuple[str, ...]) -> None:
+def _print_scores(model: Model, parts: Parts) -> None:
+    classes = model.schema.classes
     header = ["", "accuracy", "log-loss", "  actual", *(f"predicted {c}" for c in classes)]
     rows = []
-    for name, score in scores.items():
+    for name, data in parts.items():
+        score = model.score(data)
         summary = [name, f"{score.accuracy:.2%}", _number(score.log_loss)]
         for label, counts in zip(classes, score.confusion.tolist(), strict=True):
             rows.append([*summary, label, *(f"{k:,}" for k in counts)])

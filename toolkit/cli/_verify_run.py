@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
@@ -34,31 +34,26 @@ class Row:
     reproduce: str | None
 
 
-def run_claims(examples: int, seed: int, points: list[Case] | None) -> list[Row]:
-    """A row for each claim, on generated cases or else on these."""
+def run_claims(examples: int, seed: int, points: list[Case]) -> list[Row]:
+    """A row for each claim, on these points, or on generated cases if there are none."""
     # A process that has started JAX does not survive a fork.
     share = not points and (os.process_cpu_count() or 1) > 1 and "jax" not in sys.modules
     if share:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The processes use the cores.
         gc.set_threshold(200_000)  # Collecting often would take a fifth of the time.
-    with tempfile.TemporaryDirectory() as scratch, _hypothesis_writing_to(scratch):
+    with tempfile.TemporaryDirectory() as scratch, progress(None, " claims") as advance:
+        # Hypothesis writes a cache even with no database; keep it out of the user's folder.
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = scratch
         from logitproof.properties import GROUPS
 
-        others = [group for group in GROUPS if share and group not in WITH_JAX]
-        with _in_another_process(others, examples, seed, scratch) as their_rows:
-            ours = [group for group in GROUPS if group not in others]
-            rows = []
-            with progress(None, " claims") as advance:
-                for row in _rows(ours, examples, seed, points):
-                    rows.append(row)
-                    advance()
-            rows += their_rows()
+        rows, work = [], (GROUPS, examples, seed)
+        for row in _shared_rows(*work) if share else _rows(*work, points):
+            rows.append(row)
+            advance()
     return sorted(rows, key=lambda row: list(GROUPS).index(row.group))
 
 
-def _rows(
-    groups: Sequence[str], examples: int, seed: int, points: list[Case] | None = None
-) -> Iterator[Row]:
+def _rows(groups: Iterable[str], examples: int, seed: int, points: list[Case]) -> Iterator[Row]:
     from logitproof.properties import claims_in
 
     for group in groups:
@@ -74,51 +69,28 @@ def _rows(
             yield Row(claim.name, group, claim.statement, not error, *counts, note, reproduce)
 
 
-@contextmanager
-def _in_another_process(
-    groups: Sequence[str], examples: int, seed: int, scratch: str
-) -> Iterator[Callable[[], list[Row]]]:
-    """Start on these groups, and yield a function that waits for their rows."""
-    if not groups:
-        yield list
-        return
+def _shared_rows(groups: Iterable[str], examples: int, seed: int) -> Iterator[Row]:
+    """The same rows, of which another process makes those that need no JAX."""
     from logitproof.properties._inputs import awkward
 
     awkward(examples, seed)  # Drawn once, as a forked process inherits them.
+    others = [group for group in groups if group not in WITH_JAX]
     context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing
     receiver, sender = context.Pipe(duplex=False)
-    process = context.Process(target=_send_rows, args=(sender, groups, examples, seed, scratch))
+    process = context.Process(target=_send_rows, args=(sender, others, examples, seed))
     process.start()
     sender.close()
-
-    def rows() -> list[Row]:
-        try:
-            return list(receiver.recv())
-        except EOFError:
-            raise OSError("the process that ran half of the claims ended; run it again") from None
-
     try:
-        yield rows
+        yield from _rows(WITH_JAX, examples, seed, [])
+        yield from receiver.recv()
+    except EOFError:
+        raise OSError("the process that ran half of the claims ended; run it again") from None
     finally:
         process.kill()
         process.join()
 
 
-def _send_rows(
-    sender: Connection, groups: Sequence[str], examples: int, seed: int, scratch: str
-) -> None:
+def _send_rows(sender: Connection, groups: list[str], examples: int, seed: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it without a traceback.
-    with _hypothesis_writing_to(scratch), suppress(BrokenPipeError):
-        sender.send(list(_rows(groups, examples, seed)))
-
-
-@contextmanager
-def _hypothesis_writing_to(scratch: str) -> Iterator[None]:
-    """Hypothesis writes a cache even with no database; keep it out of the user's folder."""
-    from hypothesis.configuration import set_hypothesis_home_dir
-
-    set_hypothesis_home_dir(scratch)
-    try:
-        yield
-    finally:
-        set_hypothesis_home_dir(None)
+    with suppress(BrokenPipeError):
+        sender.send(list(_rows(groups, examples, seed, [])))

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from logitproof.data import Dataset, Model, load, load_model
+from logitproof.data import Dataset, Model, load_model
 
-from ._data_options import add_format_arguments, format_options, names, print_notes
+from ._data_options import add_format_arguments, given, names, print_notes, read
 from ._output import printable, progress, spreadsheet_text
 
 HEADER = ("probability", "label")
@@ -32,11 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     model = load_model(args.model)
-    options = format_options(args)
-    options.update(keep=args.keep or (), features=args.features)
-    data = load(args.data, like=model.schema, target_kind="none", stream=True, **options)
-    print_notes(args.data, data.notes)
-    schema = model.schema
+    schema, options = model.schema, given(args, ["keep", "features"])
+    data = read(args.data, args, like=schema, target_kind="none", stream=True, **options)
     print_notes(args.model, [f"the probability is that of {schema.target} = {schema.classes[1]}"])
     if isinstance(sys.stdout, io.TextIOWrapper):  # This is a data file, whatever the console is.
         sys.stdout.reconfigure(encoding="utf-8")

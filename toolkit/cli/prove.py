@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
+from ..derivations.proofs._verdicts import judge
 from ._output import print_json, print_table
 
 
@@ -19,8 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from logitproof.derivations.proofs._verdicts import judge
-
     steps = judge(args.file)
     counts = Counter(step.verdict for step in steps)
     ok = bool(counts["proven"]) and not (counts["wrong"] or counts["unclear"])

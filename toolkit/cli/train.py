@@ -4,7 +4,6 @@ import argparse
 import sys
 from pathlib import Path
 
-from logitproof.data import Model, load
 from logitproof.training import NoFitError
 
 from . import _data_options as reading
@@ -48,35 +47,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _check_usage(args)
     check_outputs(args)
-    linear = args.loss == "linear"
-    columns, form = reading.column_options(args), reading.format_options(args)
-    form["stream"] = True
-    train = load(args.data, target_kind="number" if linear else "classes", **columns, **form)
-    reading.print_notes(args.data, train.notes)
+    kind = "number" if args.loss == "linear" else "classes"
+    columns = reading.given(args, reading.COLUMNS)
+    train = reading.read(args.data, args, target_kind=kind, stream=True, **columns)
     parts = {"train": train}
     if args.test:
-        parts["test"] = load(args.test, like=train, **form)
-        reading.print_notes(args.test, parts["test"].notes)
+        parts["test"] = reading.read(args.test, args, like=train, stream=True)
 
     try:
         outcome = newton(train, args) if args.method == "newton" else descend(train, args)
     except NoFitError as error:
         print(printable(f"logitproof train: {error}"), file=sys.stderr)
         if args.json:
-            print_json(as_json(Outcome.failed(error, args), parts, {}, args))
+            print_json(as_json(Outcome.failed(error, args), parts, args))
         return 1
 
     write_outputs(outcome, train, args)
-    scores = {k: Model.from_fit(outcome, train).score(v) for k, v in parts.items() if not linear}
     if args.json:
-        print_json(as_json(outcome, parts, scores, args))
+        print_json(as_json(outcome, parts, args))
     else:
-        print_report(outcome, parts, scores, args)
+        print_report(outcome, parts, args)
     return 0
 
 
 def _check_usage(args: argparse.Namespace) -> None:
-    given = [name for name in (*DESCENT_OPTIONS, "path") if getattr(args, name) is not None]
+    given = list(reading.given(args, [*DESCENT_OPTIONS, "path"]))
     if args.method == "newton" and given:
         raise ValueError(
             f"--{given[0].replace('_', '-')} is for a descent, and Newton's method has nothing to "

@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+from ..testing import vectors
 from ._output import print_json, print_table
 
 
@@ -24,8 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from logitproof.testing import vectors
-
     if not args.compare:
         print_json(vectors.generate(args.form))
         return 0

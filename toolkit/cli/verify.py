@@ -42,11 +42,11 @@ def run(args: argparse.Namespace) -> int:
         raise ValueError(f"--examples is {args.examples}; give 1 or more")
     if args.seed is not None and args.seed < 0:
         raise ValueError(f"--seed is {args.seed}; give 0 or more")
-    if not args.data and (columns := reading.column_options(args)):
+    if not args.data and (columns := reading.given(args, reading.COLUMNS)):
         raise ValueError(f"--{next(iter(columns))} describes a data set; name one with --data")
     seed = secrets.randbelow(1_000_000) if args.seed is None else args.seed
     started = perf_counter()
-    points = _along_a_descent(args) if args.data else None
+    points = _along_a_descent(args) if args.data else []
     rows, device = run_claims(args.examples, seed, points), _device()
     ok = all(row.ok for row in rows)
     if args.json:
@@ -64,12 +64,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _along_a_descent(args: argparse.Namespace) -> list[Case]:
-    from logitproof.data import load
     from logitproof.testing import Case
     from logitproof.training import ConvergenceWarning, gradient_descent
 
-    data = load(args.data, **reading.column_options(args), **reading.format_options(args))
-    reading.print_notes(args.data, data.notes)
+    data = reading.read(args.data, args, **reading.given(args, reading.COLUMNS))
     for name, size in zip(data.feature_names, abs(data.X).max(axis=1), strict=True):
         if size and not 1 / MAX_SCALE < size < MAX_SCALE:
             raise ValueError(
