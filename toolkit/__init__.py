@@ -30,9 +30,7 @@ __all__ = [
 __getattr__ = _lazy.exports(
     __name__,
     {
-        "autodiff": [],
         "data": ["load"],
-        "estimator": [],
         "gradcheck": [
             "assert_gradient",
             "check_gradient",
@@ -40,7 +38,6 @@ __getattr__ = _lazy.exports(
             "check_loss",
             "check_vjp",
         ],
-        "manual": [],
         "sourcecheck": ["check_functions"],
         "testing": ["assert_matches_reference"],
         "training": ["fit", "gradient_descent"],

@@ -12,20 +12,21 @@
     mistakes                   the table of known mistakes
     vectors                    test vectors for a port to another language
 
-Each name is imported on first use, so that reading the table does not load Hypothesis.
+What needs Hypothesis is imported on first use, so that reading the table does not load it.
 """
 
 from typing import TYPE_CHECKING
 
 from logitproof import _lazy
 
+from ._case import REGIMES, Case, SoftmaxCase
+from ._compare import assert_at_most, assert_within
+from ._shrink import smallest
+from ._storage import Storage
+from ._typical import typical_case
+
 if TYPE_CHECKING:
-    from ._case import REGIMES, Case, SoftmaxCase
-    from ._compare import assert_at_most, assert_within
     from ._reference import assert_matches_reference
-    from ._shrink import smallest
-    from ._storage import Storage
-    from ._typical import typical_case
     from .strategies import cases, softmax_cases
 
 __all__ = [
@@ -43,18 +44,5 @@ __all__ = [
 ]
 
 __getattr__ = _lazy.exports(
-    __name__,
-    {
-        "_case": ["REGIMES", "Case", "SoftmaxCase"],
-        "_compare": ["assert_at_most", "assert_within"],
-        "_reference": ["assert_matches_reference"],
-        "_shrink": ["smallest"],
-        "_storage": ["Storage"],
-        "_typical": ["typical_case"],
-        "bounds": [],
-        "exact": [],
-        "mistakes": [],
-        "strategies": ["cases", "softmax_cases"],
-        "vectors": [],
-    },
+    __name__, {"_reference": ["assert_matches_reference"], "strategies": ["cases", "softmax_cases"]}
 )
