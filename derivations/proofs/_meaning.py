@@ -88,6 +88,7 @@ class Scope:
     definitions: dict[str, Definition] = field(default_factory=dict)
     from_zero: bool = False  # Whether the features begin with x₀ = 1.
     vectorised: bool = False  # Whether a bare y, or a, stands for all the samples at once.
+    remark: str = ""  # What a verdict must add, if it rests on this reading of the symbols.
     undefined: frozenset[str] = frozenset()  # Names that may depend on anything.
     bound: dict[str, Matrix | StandIn] = field(default_factory=dict)
     sample: tuple[Expr, ...] = ()  # The sample that x and y belong to, if one is named.
@@ -100,6 +101,12 @@ class Scope:
             return self
         child = replace(self, bound=self.bound | bound, depth=self.depth + 1)
         return self._children.setdefault(tuple(bound.items()), child)
+
+    def overridden(self, own: dict[str, Definition | None], undefined: frozenset[str]) -> Scope:
+        """With a student's `own` definitions first. None leaves a name without any."""
+        definitions = {name: d for name, d in (self.definitions | own).items() if d}
+        child = replace(self, definitions=definitions, undefined=undefined)
+        return self._children.setdefault((*own.items(), undefined), child)
 
     def at_sample(self, i: Expr) -> Scope:
         data = {"x", "y"} - self.definitions.keys()

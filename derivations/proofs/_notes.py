@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from . import _readings
 from ._book import FAILURES
@@ -22,7 +23,6 @@ DEFINING = ("=", ":=", r"\leftarrow")
 
 class Notes:
     def __init__(self, chains: list[Chain]) -> None:
-        self.readings = _readings.readings("".join(f" {' '.join(c.tokens)} " for c in chains))
         self.book = _readings.book()
         self.own: dict[str, Definition | None] = {}  # None leaves a name with no definition at all.
         self.defined_in: dict[str, int] = {}  # The section of each name's first equation.
@@ -43,6 +43,8 @@ class Notes:
         every_side = [tokens for chain in sides for _, tokens in chain]
         trees = self._readable(every_side)
         self.sizes = _readings.sizes(trees)
+        text = "".join(f" {' '.join(chain.tokens)} " for chain in chains)
+        self.readings = [replace(reading, bound=self.sizes) for reading in _readings.readings(text)]
         self.parameters = {root(each) for (_, arguments), _ in equations for each in arguments}
         self._look_ahead(equations, trees)
         trees = self._readable(every_side)  # Now with the `totals` known.
@@ -132,16 +134,16 @@ class Notes:
             p[:2] in (("name", name), ("call", name)) for p in used
         )
 
-    def scope(self, reading: _readings.Reading, tree: Tree, **changes: Definition | None) -> Scope:
+    def scope(self, reading: Scope, tree: Tree, **changes: Definition | None) -> Scope:
         """The scope for a step. One that has no other way to w, x and b holds for any z at all."""
         own = self.own | changes
         unread = {name for name in self.unread if not own.get(name)}
         unknown = {name for name in self.names if self.is_meaningless(("name", name))}
         undefined = frozenset(unread | (unknown - self.parameters))
-        scope = reading.scope(own, undefined, self.sizes)
+        scope = reading.overridden(own, undefined)
         if "z" in own or reading.shapes is SOFTMAX or {"x", *PARAMETERS} & scope.names(tree, "z"):
             return scope
-        return reading.scope(own | {"z": None}, undefined, self.sizes)
+        return reading.overridden(own | {"z": None}, undefined)
 
 
 @contextlib.contextmanager

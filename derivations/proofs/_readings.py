@@ -7,7 +7,7 @@ A reading other than the book's is tried only if the file's notation calls for i
 import functools
 import re
 import statistics
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from sympy import Expr
 
@@ -16,33 +16,8 @@ from ._book import read
 from ._expressions import M, N
 from ._latex import Tree, parse, parts, root
 from ._matrix import Matrix, number
-from ._meaning import BINARY, SOFTMAX, Definition, Scope, Shapes, StandIn
+from ._meaning import BINARY, SOFTMAX, Definition, Scope, StandIn
 from ._tokens import tokenise
-
-
-@dataclass
-class Reading:
-    remark: str  # What a verdict must add, if it rests on this reading.
-    shapes: Shapes
-    definitions: dict[str, Definition]
-    from_zero: bool = False
-    vectorised: bool = False
-    _scopes: dict[object, Scope] = field(default_factory=dict, init=False)
-
-    def scope(
-        self,
-        own: dict[str, Definition | None],
-        undefined: frozenset[str],
-        sizes: dict[str, Matrix | StandIn],
-    ) -> Scope:
-        """With the student's `own` definitions first. None leaves a name without any."""
-        key = (*own.items(), undefined)
-        if key not in self._scopes:
-            definitions = {name: d for name, d in (self.definitions | own).items() if d}
-            self._scopes[key] = Scope(
-                self.shapes, definitions, self.from_zero, self.vectorised, undefined, sizes
-            )
-        return self._scopes[key]
 
 
 @functools.cache
@@ -53,7 +28,7 @@ def book(shapes: str = "binary") -> dict[str, Definition]:
     return [s for s in scopes if (s.shapes is SOFTMAX) == (shapes == "softmax")][-1].definitions
 
 
-def readings(text: str) -> list[Reading]:
+def readings(text: str) -> list[Scope]:
     """The readings to try in turn. `text` is all the file's tokens, each followed by a space."""
     present = [name for name in (r"\theta", r"\beta", "W") if f"{name} " in text] or ["w"]
     weights = max(present, key=lambda name: f"{name} ^" in text)
@@ -70,18 +45,17 @@ def readings(text: str) -> list[Reading]:
         return base | own | {"∇": Definition(("name", weights))}
 
     logit = rf"{weights}^T x{bias}"
-    found = [Reading("", BINARY, book())]
+    found = [Scope(BINARY, book())]
     if weights != "w" or is_apart:
         remark = f"with {weights} as long as x"
-        plain = Reading(remark, shapes, defined(z=logit, Z=rf"{weights}^T X{bias}"))
+        plain = Scope(shapes, defined(z=logit, Z=rf"{weights}^T X{bias}"), remark=remark)
         found.insert(not is_apart and (" w " in text or r"\tilde" in text), plain)
     without_Y = " X " in text and " Y " not in text
     if without_Y or any(f"X {name} " in text.replace(r"\cdot ", "") for name in (weights, "w")):
         rows = shapes | {"X": (M, N), "Y": (M, 1)}
         remark = "with the samples in the rows of X"
-        found.append(
-            Reading(remark, rows, defined(z=logit, Z=f"X {weights}{bias}"), vectorised=True)
-        )
+        definitions = defined(z=logit, Z=f"X {weights}{bias}")
+        found.append(Scope(rows, definitions, vectorised=True, remark=remark))
     if without_Y:
         found.append(replace(found[0], remark="with y as the row of all labels", vectorised=True))
     if not is_apart and any(zero in text for zero in ("_ 0 ", "_ { 0 ", "= 0 } ^")):
@@ -89,8 +63,8 @@ def readings(text: str) -> list[Reading]:
             remark = ", ".join(filter(None, [other.remark, "with x_0 = 1"]))
             found.append(replace(other, remark=remark, from_zero=True))
     if " W " in text or "^ { k } " in text or "_ c " in text:
-        found.append(Reading("in the notation of chapter 9", SOFTMAX, book("softmax")))
-    numbers = Reading("with a single feature", {"X": (1, M), "Y": (1, M)}, defined())
+        found.append(Scope(SOFTMAX, book("softmax"), remark="in the notation of chapter 9"))
+    numbers = Scope({"X": (1, M), "Y": (1, M)}, defined(), remark="with a single feature")
     return [numbers, *found]
 
 

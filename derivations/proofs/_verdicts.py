@@ -17,7 +17,6 @@ from ._document import INEXACT, Chain, chains
 from ._latex import PARAMETERS, REACHES, Head, Tree, head, root
 from ._meaning import Definition, Scope
 from ._notes import AMBIGUOUS, DATA, DEFINING, Notes, is_constant
-from ._readings import Reading
 from ._refutation import Claim
 from ._time_limit import TooSlow, time_limit
 from ._tokens import Token, tokenise
@@ -123,7 +122,7 @@ class _Link:
     def _step(self, restates: str = "") -> Outcome:
         """Proven if it is in some reading, and refuted only if it is in all that make sense."""
         both = self.notes.parse(self.left), self.notes.parse(self.right)
-        refuted: list[tuple[Reading, Claim]] = []
+        refuted: list[tuple[Scope, Claim]] = []
         errors, undecided = [], None
         for reading in self.notes.readings:
             try:
@@ -153,7 +152,7 @@ class _Link:
             return "proven", "for y = 0 and y = 1"
         return "unclear", "no numbers refute this, but it could not be proven"
 
-    def _refuted(self, reading: Reading, claim: Claim, restates: str) -> Outcome:
+    def _refuted(self, reading: Scope, claim: Claim, restates: str) -> Outcome:
         """Wrong, unless there is a doubt. A plain slip shows that the symbols were read aright."""
         of_names = self._doubt_of_names(claim)
         doubt = self._doubt_of_reading(reading, claim)
@@ -198,7 +197,7 @@ class _Link:
         slopes = sorted(u.name for side in claim.unknowns() for u in side if "∂" in u.name)
         return f"{slopes[0]} is not known: define the symbol" if slopes else ""
 
-    def _doubt_of_reading(self, reading: Reading, claim: Claim) -> str:
+    def _doubt_of_reading(self, reading: Scope, claim: Claim) -> str:
         """Whether the sides agree with other brackets, another definition or the text's values."""
         both = claim.left, claim.right
 
