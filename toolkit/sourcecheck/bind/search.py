@@ -169,7 +169,7 @@ class Survey:
             if any(r.right for r in best) and roles != best[0].probe.roles:
                 continue  # The part that is right has shown what the inputs are.
             for probe, outputs in self._with_each_coding(Probe(self.subject, roles, layout, loop)):
-                readings = read(probe, outputs) if outputs else []
+                readings = self._read(probe, outputs) if outputs else []
                 if probe.layout.labels == "±1" and loop and not all(r.right for r in readings):
                     continue
                 if rank(readings) > rank(best):
@@ -177,6 +177,15 @@ class Survey:
                     if all(reading.right for reading in best):
                         break
         return best
+
+    def _read(self, probe: Probe, outputs: Leaves) -> list[Reading]:
+        """Reading takes more calls, so numbers that have meant nothing are not read again."""
+        layout, numbers = probe.layout, [(path, x.tobytes()) for path, x in outputs.items()]
+        key = probe.roles, probe.loop, layout.intercept, layout.size, layout.per_sample, *numbers
+        readings = [] if key in self._tried else read(probe, outputs)
+        if probe.has_labels and layout.k == 1 and not readings:
+            self._tried.add(key)
+        return readings
 
     def _with_each_coding(self, probe: Probe) -> Iterator[tuple[Probe, Leaves | None]]:
         """A new call with labels 0.0 and 1.0; then ±1 if that ran, or integers if it needs them."""

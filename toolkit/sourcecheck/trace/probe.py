@@ -87,7 +87,7 @@ class Probe:
         """A fresh value for each slot, but for arguments that keep their defaults."""
         special: dict[Role, Any] = {Role.INDEX: j, Role.STEPS: 1000 if self.loop else 1}
         special |= {Role.W: case.w[0]} if Role.W2 in self.roles else {}
-        values = {}
+        values, kept = {}, {}
         for slot, role in zip(self.subject.slots, self.roles, strict=True):
             if role in special:
                 values[slot] = special[role]
@@ -95,9 +95,10 @@ class Probe:
                 values[slot] = self.layout.value(Role.X2, replace(case, X=case.X[:1]), self.subject)
             elif role is not Role.KEEP:
                 values[slot] = self.layout.value(role, case, self.subject)
-        kept = {s: s.value for s in self.subject.slots if s not in values}
-        kept = {s: x for s, x in kept.items() if s.place != "argument" or s.passed is not UNSET}
-        return values | (fresh(kept) if kept else {})  # Together, since one may refer to another.
+            elif slot.place != "argument" or slot.passed is not UNSET:
+                kept[slot] = slot.value
+        copies = fresh([*kept.values()]) if kept else []  # Together: one may refer to another.
+        return values | dict(zip(kept, copies, strict=True))
 
     def __call__(self, case: Case, seed: int = 0) -> Leaves:
         """What the function returns and what it changes. Results per sample are averaged."""

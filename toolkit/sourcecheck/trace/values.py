@@ -52,14 +52,14 @@ def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Array]]:
 
 
 def _numbers(value: Any) -> Array | None:
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         if not 0 < len(value) <= MAX_NUMBERS:
             return None
         if all(map(_is_scalar, value)) and (len(value) > 1 or isinstance(value, list)):
             return np.array([np.asarray(item).item() for item in value], dtype=float)
         if isinstance(value, tuple):
             return None
-    elif isinstance(value, type) or not (isinstance(value, Real) or hasattr(value, "__array__")):
+    elif isinstance(value, type) or not (hasattr(value, "__array__") or isinstance(value, Real)):
         return None
     with suppress(ValueError, TypeError, OverflowError, RuntimeError):
         array = np.asarray(value.detach() if hasattr(type(value), "detach") else value)
@@ -68,14 +68,16 @@ def _numbers(value: Any) -> Array | None:
 
 
 def _is_scalar(value: Any) -> bool:
-    return isinstance(value, Real | np.bool) or (isinstance(value, np.ndarray) and value.size == 1)
+    return isinstance(value, (float, Real, np.bool)) or (
+        isinstance(value, np.ndarray) and value.size == 1
+    )
 
 
 def _mapping(value: Any) -> MutableMapping[Any, Any]:
     if isinstance(value, dict):
         return value
     is_optimiser = hasattr(type(value), "add_param_group")  # It repeats its module's parameters.
-    if is_optimiser or isinstance(value, type | FunctionType | ModuleType):
+    if is_optimiser or isinstance(value, (type, FunctionType, ModuleType)):
         return {}
     if hasattr(type(value), "named_parameters"):
         return dict(value.named_parameters())
@@ -83,7 +85,7 @@ def _mapping(value: Any) -> MutableMapping[Any, Any]:
 
 
 def _parts(value: Any) -> list[tuple[Hashable, Any]]:
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return list(zip(getattr(value, "_fields", range(MAX_ITEMS)), value, strict=False))
     return list(_mapping(value).items())[:MAX_ITEMS]
 
@@ -105,7 +107,7 @@ def overwrite(value: Any, path: Path, numbers: Array) -> Any:
         value[...] = numbers
     elif hasattr(value, "copy_"):
         value.data.copy_(value.new_tensor(numbers))
-    elif isinstance(value, list | tuple):
+    elif isinstance(value, (list, tuple)):
         return type(value)(numbers if isinstance(value[0], np.ndarray) else numbers.tolist())
     else:
         return value * 0 + numbers
