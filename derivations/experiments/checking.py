@@ -11,12 +11,11 @@ from logitproof.testing.bounds import EPS
 
 from ._canvas import BLUE, GREEN, ORANGE, label, logarithmic
 from ._text import scientific
+from ._trace import POINT, VERSION, trace
 from .chain_rule import EXAMPLE
 
 
 def quoted() -> dict[str, str]:
-    from ._trace import POINT, VERSION, trace  # JAX is slow to import, and no figure needs it.
-
     step = (3 * EPS) ** (1 / 3)
     point = ", ".join(f"{name} = {value:g}" for name, value in POINT.items())
     return {

@@ -162,26 +162,13 @@ def limit(e: Expr, x: Entry, target: Expr) -> Expr:
     if e.has(Sum) or target.has(Sum):
         raise ValueError("limits of sums over the features or samples are not supported")
     present = unknowns(e) | unknowns(target) | {x}
-    plain = {u: sympy.Dummy(real=True, positive=u.is_positive) for u in present}
+    plain = {u: sympy.Dummy(u.name, real=True, positive=u.is_positive) for u in present}
     kinds = {Exp: sympy.exp, Log: sympy.log, Abs: sympy.Abs}
     for ours, theirs in kinds.items():
         e, target = e.replace(ours, theirs), target.replace(ours, theirs)
-    e = _limit(e.xreplace(plain), plain[x], target.xreplace(plain))
-    if not all(isinstance(f, (*kinds.values(),)) for f in e.atoms(sympy.Function, sympy.Limit)):
+    e = sympy.limit(e.xreplace(plain), plain[x], target.xreplace(plain), "+-")
+    if not all(isinstance(f, tuple(kinds.values())) for f in e.atoms(sympy.Function, sympy.Limit)):
         raise ValueError("SymPy cannot find this limit")
     for ours, theirs in kinds.items():
         e = e.replace(theirs, ours)
     return e.xreplace({sympy.E: Exp(S.One)} | {symbol: u for u, symbol in plain.items()})
-
-
-def _limit(e: Expr, x: Expr, target: Expr) -> Expr:
-    """SymPy's general method is slow. At ±∞ it is often enough to write t for e^∓ˣ and put in 0."""
-    if not target.is_infinite:
-        return sympy.limit(e, x, target, "+-")
-    t = sympy.Dummy(positive=True)
-    in_t = e.xreplace({x: -sympy.sign(target) * sympy.log(t)})
-    if not in_t.has(sympy.log(t), sympy.exp) and not any(p.exp.has(t) for p in in_t.atoms(Pow)):
-        value = (sympy.cancel(in_t) if in_t.is_rational_function(t) else in_t).xreplace({t: S.Zero})
-        if value.is_finite:
-            return value
-    return sympy.limit(e, x, target)
