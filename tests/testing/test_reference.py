@@ -167,3 +167,9 @@ def test_softmax_with_class_numbers_or_one_hot_labels():
 def test_nothing_to_test_is_refused():
     with pytest.raises(ValueError, match="both None"):
         assert_matches_reference(None, None)
+
+
+@pytest.mark.parametrize("result", [None, "cost"])
+def test_a_result_that_is_no_number_fails_as_an_assertion(result):
+    with pytest.raises(AssertionError, match="expected numbers"):
+        assert_matches_reference(lambda w, b, X, Y: result, manual.gradient)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from logitproof import manual
-from logitproof.gradcheck._layout import numbers
+from logitproof._types import Array
 
 from ._case import Case, SoftmaxCase
 
@@ -87,10 +87,10 @@ class Candidate:
             if not np.array_equal(after, before):
                 raise AssertionError(f"the call changed its argument {name}; work on a copy")
         if self.quantity == "cost":
-            return np.squeeze(numbers("the cost", result))
+            return np.squeeze(_numbers(result))
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise AssertionError("the gradient must be returned as a pair, (dw, db)")
-        dw, db = numbers("dw", result[0]), numbers("db", result[1])
+        dw, db = map(_numbers, result)
         if (dw.size, db.size) != (case.w.size, np.size(case.b)) or (
             case.w.ndim == 2 and dw.shape != case.w.shape
         ):
@@ -99,3 +99,15 @@ class Candidate:
                 f"expected {case.w.shape} and {np.shape(case.b)}"
             )
         return case.joined(dw, db)
+
+
+def _numbers(value: Any) -> Array:
+    """A result as a float64 array, even if it is a tensor that tracks gradients."""
+    if value is None:
+        raise AssertionError("expected numbers, but got None; is a `return` missing?")
+    if hasattr(value, "detach"):
+        value = value.detach().cpu().double()
+    try:
+        return np.asarray(value, dtype=np.float64)
+    except TypeError, ValueError:
+        raise AssertionError(f"expected numbers, but got a {type(value).__name__}") from None
