@@ -181,7 +181,8 @@ class Survey:
     def _read(self, probe: Probe, outputs: Leaves) -> list[Reading]:
         """Reading takes more calls, so numbers that have meant nothing are not read again."""
         layout, numbers = probe.layout, [(path, x.tobytes()) for path, x in outputs.items()]
-        key = probe.roles, probe.loop, layout.intercept, layout.size, layout.per_sample, *numbers
+        samples = layout.per_sample and layout.samples
+        key = probe.roles, probe.loop, layout.intercept, layout.size, samples, *numbers
         readings = [] if key in self._tried else read(probe, outputs)
         if probe.has_labels and layout.k == 1 and not readings:
             self._tried.add(key)
