@@ -111,8 +111,10 @@ def test_writes_stay_in_the_scratch_folder(cli, tmp_path, monkeypatch):
         "np.save(file, w)",
         "pathlib.Path(file).write_text('lost')",
         "os.makedirs(os.path.expanduser('~/new/folder'))",
+        "assert os.path.isdir(os.path.expanduser('~/new/folder'))",
         "shutil.copy(file, file + '.bak')",
         "os.rename(file, file + '.old')",
+        "assert open(file + '.old').read() == 'lost'",
         "pathlib.Path(file).unlink()",
         "shutil.rmtree(os.path.expanduser('~/old'))",
     ]
@@ -152,21 +154,34 @@ def test_killing_the_command_ends_its_child(tmp_path):
     assert not list(tmp_path.glob("logitproof-*"))
 
 
-def test_one_row_for_each_student(cli, tmp_path, monkeypatch):
+@pytest.mark.parametrize("options", [[], ["--gradient", "gradient"]])
+def test_one_row_for_each_student(cli, tmp_path, monkeypatch, options):
     files = {
         "ada/model.py": RIGHT.format(""),
         "ada/plots.py": "def draw(costs): print(costs)",
         "bo/src/main.py": "import model",
         "bo/src/model.py": RIGHT.format("").replace("exp(-X", "exp(X"),
         "cy/notes.py": "",
+        "dee/essay.txt": "",
+        "eve.py": RIGHT.format(""),
     }
     for name, code in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(code)
     monkeypatch.chdir(tmp_path)
-    reports = json.loads(cli("check", ".", "--per-folder", "--json")[1])
+    reports = json.loads(cli("check", ".", "--per-folder", "--json", *options)[1])
     assert [(report["file"], report["verdict"], report["place"]) for report in reports] == [
         ("ada", "correct", None),
         ("bo", "wrong", f"{Path('src/model.py')}, line 2"),
         ("cy", "unclear", None),
+        ("dee", "unclear", None),
+        ("eve.py", "correct", None),
     ]
+
+
+def test_a_file_leaves_nothing_for_the_next(cli, tmp_path):
+    line = "import os; assert vars(np).setdefault('owner', os.getpid()) == os.getpid()"
+    for number in range(10):  # Enough for their libraries to be imported once for all.
+        (tmp_path / f"{number}.py").write_text(RIGHT.format(line))
+    status, out, _ = cli("check", tmp_path)
+    assert (status, out.splitlines()[-1]) == (0, "10 files: 10 correct.")

@@ -84,11 +84,11 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json([asdict(report) for report in reports])
     else:
-        _print(reports, details=args.details)
+        _print(reports, "students" if args.per_folder else "files", details=args.details)
     return 0 if all(reports) else 1
 
 
-def _print(reports: list[Report], *, details: bool) -> None:
+def _print(reports: list[Report], unit: str, *, details: bool) -> None:
     for report in reports if details or len(reports) == 1 else ():
         print(
             "\n".join(map(printable, str(report).split("\n"))),
@@ -100,7 +100,9 @@ def _print(reports: list[Report], *, details: bool) -> None:
         counts = Counter(report.verdict for report in reports)
         tally = ", ".join(f"{count} {verdict}" for verdict, count in sorted(counts.items()))
         hint = "" if details or all(reports) else " For the reasons, add --details."
-        print(f"\n{len(reports)} files: {tally}.{hint}")
+        print(f"\n{len(reports)} {unit}: {tally}.{hint}")
+        if counts["unstable"]:
+            print("Unstable code has the right mathematics; --expect textbook accepts it.")
 
 
 def _summary(report: Report) -> str:

@@ -15,7 +15,7 @@ import numpy as np
 from .bind.calls import survey_all
 from .bind.discovery import files_of, functions_in, subjects_in, unwrap
 from .models.expectations import expectations
-from .report.report import Report
+from .report.report import NO_SUCH, Report
 from .report.summary import summarise
 from .rules.judge import Judgement
 from .rules.state import filled_arrays
@@ -80,10 +80,9 @@ def _check(program: Program, names: Mapping[str, str | None], expect: Sequence[s
     functions = [subject for subject in subjects if subject.cut_from is None]
     for kind, name in names.items():
         named = [subject for subject in functions if name in (subject.name, subject.short_name)]
-        if name and not named:
+        if name and not named and name not in program.unread:
             offered = ", ".join(subject.name for subject in functions) or "none"
-            why = program.unread.get(name, f"there is no such function; the file has {offered}")
-            return Report("unclear", f"{name}: {why}.")
+            return Report("unclear", f"{NO_SUCH} {name}; the file has {offered}.")
         for subject in named:
             subject.chosen_as.add(kind)
     return summarise(Judgement(survey_all(subjects, program), program, expect))

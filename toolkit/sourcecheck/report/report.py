@@ -6,6 +6,7 @@ from typing import Literal
 
 Verdict = Literal["correct", "unstable", "wrong", "unclear"]
 NOTHING = "No cost or gradient of logistic regression was found in any function or training loop."
+NO_SUCH = "There is no function named"
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-SKIPPED = ("remove", "unlink", "mkdir", "rmdir", "truncate", "chmod", "utime")
+SKIPPED = [(os, name) for name in ("remove", "unlink", "rmdir", "truncate", "chmod", "utime")]
 COPIED = ("rename", "replace", "link", "symlink")
 Patch = tuple[Any, str, Any]  # A module, a name in it, and a new value.
 
@@ -37,18 +37,19 @@ def patched(patches: Iterable[Patch]) -> Iterator[None]:
 
 def confined(scratch: str) -> AbstractContextManager[None]:
     """Redirect Python's file functions for as long as this lasts."""
-    folder, io_open, os_open = Path(scratch).resolve(), io.open, os.open
+    folder = Path(scratch).resolve()
+    io_open, os_open, mkdir, stat, savetxt = io.open, os.open, os.mkdir, os.stat, np.savetxt
 
     def inside(path: Any, writing: object) -> Any:
         """The path to use in place of this one. The first write to a file makes a copy of it."""
-        if isinstance(path, int) or path == os.devnull:
+        if not isinstance(path, str | bytes | os.PathLike) or path == os.devnull:
             return path
         real = Path(os.fsdecode(path)).resolve()
         copy = real if real.parent == folder else folder / sha256(bytes(real)).hexdigest()
-        if writing and real.is_file() and not copy.exists():
+        if writing and not os.path.lexists(copy) and real.is_file():
             with suppress(OSError), io_open(real, "rb") as old, io_open(copy, "wb") as new:
                 shutil.copyfileobj(old, new)
-        return copy if writing or copy.exists() else path
+        return copy if writing or os.path.lexists(copy) else path
 
     def open_file(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
         return io_open(inside(file, {*mode} & {*"wax+"}), mode.replace("x", "w"), *args, **options)
@@ -56,11 +57,19 @@ def confined(scratch: str) -> AbstractContextManager[None]:
     def open_descriptor(path: Any, flags: int, *args: Any, **options: Any) -> int:
         return os_open(inside(path, flags & WRITING), flags, *args, **options)
 
-    skipped = [(shutil, "rmtree"), (np, "savetxt"), *((os, name) for name in SKIPPED)]
-    patches: list[Patch] = [(module, name, lambda *_, **__: None) for module, name in skipped]
+    def make_folder(path: Any, *_: Any, **__: Any) -> None:
+        with suppress(FileExistsError):  # The code is called many times over.
+            mkdir(inside(path, True))
+
+    patches: list[Patch] = [
+        *[(builtins, "open", open_file), (io, "open", open_file), (os, "open", open_descriptor)],
+        (os, "mkdir", make_folder),
+        (os, "stat", lambda path, **options: stat(inside(path, False), **options)),
+        (np, "savetxt", lambda fname, *args, **kw: savetxt(inside(fname, True), *args, **kw)),
+    ]
+    patches += [(m, name, lambda *_, **__: None) for m, name in [*SKIPPED, (shutil, "rmtree")]]
     patches += [(os, name, lambda src, dst, *_: shutil.copyfile(src, dst)) for name in COPIED]
-    patches += [(builtins, "open", open_file), (io, "open", open_file)]
-    return patched([*patches, (os, "open", open_descriptor)])
+    return patched(patches)
 
 
 def refuse_other_writes(folder: Path) -> None:

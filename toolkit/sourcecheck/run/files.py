@@ -13,7 +13,7 @@ from typing import Any
 from ..models.expectations import expectations
 from ..report.report import Report
 
-TIMEOUT, MEMORY = 15.0, 2048  # Seconds and MiB, for each file.
+TIMEOUT, MEMORY = 30.0, 2048  # Seconds and MiB, for each file.
 SUFFIXES = (".py", ".ipynb")
 SKIPPED = ("__pycache__", "__MACOSX", "__init__.py", "site-packages", "venv", "node_modules")
 LOST = Report("unclear", "The process that runs the files ended early. Check this one alone.")
