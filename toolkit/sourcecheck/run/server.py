@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from ...manual.textbook import propagate
@@ -33,12 +34,14 @@ SLOW = {"numpy": "numpy.testing", "scipy": "scipy.special", "sklearn": "sklearn.
 SLOW |= {"pandas": "pandas", "torch": "torch._dynamo", "jax": "jax.numpy"}
 MANY = 8  # Files that import one, beyond which it is imported for all.
 CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+STARTING = Lock()  # Libraries that watch for forks do not expect two at once.
 
 
 def _run_child(file: Path, timeout: float, memory: int, **options: Any) -> Report:
     with tempfile.TemporaryDirectory(prefix="logitproof-", ignore_cleanup_errors=True) as folder:
         child = CONTEXT.Process(target=_check, args=(file, folder, options))
-        child.start()
+        with STARTING:
+            child.start()
         ending = _watch(child, timeout, memory)
         child.kill()
         with suppress(OSError, AttributeError):  # On Linux, end whatever it has started too.
