@@ -180,7 +180,7 @@ def test_one_row_for_each_student(cli, tmp_path, monkeypatch, options):
 
 
 def test_a_file_leaves_nothing_for_the_next(cli, tmp_path):
-    line = "import os, jax; assert vars(np).setdefault('owner', os.getpid()) == os.getpid()"
+    line = "import jax, os; assert vars(np).setdefault('owner', os.getpid()) == os.getpid()"
     for number in range(10):  # Enough for their libraries to be imported once for all.
         (tmp_path / f"{number}.py").write_text(RIGHT.format(line))
     status, out, _ = cli("check", tmp_path)
