@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from .bind.calls import survey_all
-from .bind.discovery import files_of, functions_in, subjects_in, unwrap
+from .bind.discovery import files_of, functions_in, subjects_in
+from .bind.subjects import unwrap
 from .models.expectations import expectations
 from .report.report import NO_SUCH, Report
 from .report.summary import summarise
+from .rules.examine import filled_arrays
 from .rules.judge import Judgement
-from .rules.state import filled_arrays
 from .run.confine import confined, patched
 from .run.loader import Loader, Program
 from .run.outdated import old_names

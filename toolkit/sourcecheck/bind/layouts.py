@@ -1,5 +1,6 @@
 """The ways of laying out a case, as data. Each choice has a price: the rarer, the dearer."""
 
+import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
@@ -70,12 +71,9 @@ CACHED = (Role.PROBABILITY, Role.LOGIT, Role.X, Role.W, Role.B, Role.SAMPLES)
 SETTINGS = (Role.RATE, Role.L2, Role.STEPS, Role.TOLERANCE, Role.SAMPLES)
 RECORDS = {Role.PARAMETERS: (Role.W, Role.B), Role.CACHE: CACHED, Role.SETTINGS: SETTINGS}
 CONSTANTS: dict[Role, Any] = {
-    Role.TOLERANCE: 0.0,
-    Role.THRESHOLD: 0.5,
-    Role.ONE: 1,
-    Role.STEPS: 1000,
+    **{Role.ZERO: 0.0, Role.ONE: 1, Role.TOLERANCE: 0.0, Role.THRESHOLD: 0.5, Role.STEPS: 1000},
+    **{Role.SIGMOID: sigmoid, Role.UNUSED: Nothing(), Role.PENALTY: "l2"},
 }
-CONSTANTS |= {Role.SIGMOID: sigmoid, Role.UNUSED: Nothing(), Role.PENALTY: "l2"}
 
 
 class Record(dict[str, Any]):
@@ -199,7 +197,13 @@ class Layout:
         X, Y = self._features(case), self._labels(case)
         table = self._contain(np.append(X, Y) if self.y == "scalar" else np.c_[X, Y], Role.X)
         if hasattr(table, "columns"):
-            names = sorted(subject.columns, key=lambda name: Role.Y in roles_of(name))
+            indices = (node.slice for node in subject.nodes if isinstance(node, ast.Subscript))
+            keys = [getattr(part, "value", None) for index in indices for part in ast.walk(index)]
+            labels = [key for key in sorted(subject.keys - {"T"}) if roles_of(key) == {Role.Y}]
+            names = [
+                *dict.fromkeys(k for k in keys if isinstance(k, str) and k not in labels),
+                *labels,
+            ]
             table.columns = [*range(table.shape[1]), *names][-table.shape[1] :]
         return table
 

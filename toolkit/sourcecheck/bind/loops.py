@@ -37,13 +37,16 @@ def counts_steps(loop: LoopNode) -> bool:
     return any(Role.STEPS in roles_of(name) for name in names)
 
 
-def repeats_training(loop: LoopNode) -> bool:
-    """Whether each pass is a whole training run, as for each class or each fold."""
-    inner = (part for part in ast.walk(loop) if isinstance(part, LoopNode))
-    return not counts_steps(loop) and any(map(counts_steps, inner))
+def among(nodes: list[ast.AST], in_a_trainer: bool) -> list[LoopNode]:
+    """The loops that may train, the likeliest first. A whole run for each class or fold is none."""
+    found = [node for node in nodes if isinstance(node, LoopNode)]
+    runs = [n for n in found if any(x in found and counts_steps(x) for x in ast.walk(n))]
+    found = [node for node in found if counts_steps(node) or node not in runs]
+    possible = [n for n in found if trains(n) or (in_a_trainer and not _is_over_weights(n))]
+    return sorted(possible, key=trains, reverse=True)
 
 
-def is_over_weights(loop: LoopNode) -> bool:
+def _is_over_weights(loop: LoopNode) -> bool:
     """Whether each pass moves another entry, as in `for j in range(n): w[j] -= ...`."""
     counters, moved = stored(getattr(loop, "target", ast.Pass())), set(updates(loop))
     entries = (n for n in ast.walk(loop) if isinstance(n, ast.Subscript))
@@ -56,7 +59,7 @@ def is_over_weights(loop: LoopNode) -> bool:
 
 def trains(loop: ast.AST) -> TypeGuard[LoopNode]:
     """Whether a loop looks like training, rather than a sum over samples or a plot."""
-    if not isinstance(loop, LoopNode) or is_over_weights(loop):
+    if not isinstance(loop, LoopNode) or _is_over_weights(loop):
         return False
     calls = {callee(part) for node in loop.body for part in ast.walk(node)}
     if counts_steps(loop) or any(suggests(f"{TRAINER}|backward", name) for name in calls):

@@ -4,6 +4,8 @@ import re
 from enum import Enum
 from functools import cache
 
+MODULE = "__submission__"  # The `__name__` of the checked file, and of its project's modules.
+
 
 class Role(Enum):
     """What an input of a learner's function can be. The value matches the names that suggest it."""
@@ -45,7 +47,8 @@ class Role(Enum):
     RATE = r"lr.*|.*rate|alpha.*|alfa|α|η|eta\d?|gamma|step(_?size)?|learn.*|tasa.*|taxa|buchang"
     STEPS = r".*(iter|epoch|epoc|steps|cycles|rounds|passes|generations).*|cishu"
     TOLERANCE = r"tol.*|.*_tol|eps.*|.*thresh.*|.*converg.*|precision"
-    ONE = r"c|l1.*|verbose|print.*|debug"  # C = 1/λ is harmless at 1, wherever it is put.
+    ONE = r"c|l1.*|verbose|print.*|debug|(.*_)?(std|sigma|scale)s?(_.*)?"  # C is 1/λ.
+    ZERO = r"(.*_)?(mean|mu)s?(_.*)?"  # With a deviation of 1, it leaves the features as they are.
     PENALTY = r"penalty|regulari[sz]ation(_type)?|reg_?type"  # An option, which may be "l2".
     HISTORY = r".*(hist|losses|costs|_list).*"
     INDEX = r"j|k|i|idx|index"
@@ -74,6 +77,8 @@ GRADIENT = (
 )
 TRAINER = r".*(descen|ascen|train|fit|optimi|sgd|step|update|newton|solve).*"
 LOGARITHM = r"log(\d+|1p|addexp|_expit|sumexp|_sigmoid|_softmax)?|xlog1?p?y|softplus|ln|log_loss"
+EXP = r"exp|e|expit|tanh|logaddexp|logsumexp|.*(sigm|softmax).*|logistic"
+PRODUCT = r"@|dot|matmul|mm|t|transpose|einsum"
 ACTIVATION = r".*(sigm|activ|relu|tanh).*"
 PREDICTOR = r"(?!.*(prob|plot))(.*_)?(pred|classif|infer|vorhersag).*"
 MULTICLASS = r".*(softmax|logsumexp|multinomial|multi_?class|one_?hot).*|cross_entropy_loss"

@@ -93,8 +93,8 @@ def _price_of_keeping(
         return {Role.KEEP: 0.0}
     if Role.B in named & possible and slot.place == "argument":
         return {}
-    example = slot.default is UNSET  # One call's value, which another need not share.
-    return {Role.KEEP: IGNORED if blank or example or possible & named else 0.0}
+    # What one call passes, another need not.
+    return {Role.KEEP: IGNORED if blank or slot.is_passed or possible & named else 0.0}
 
 
 def _is_fixed(value: object) -> bool:
@@ -129,7 +129,7 @@ def _form_price(subject: Subject, assigned: Roles, looping: bool) -> float | Non
     extra = 2.0 * bool(roles & DATASETS and Role.X in roles)
     if looping:
         return extra if has_X and has_Y and not forward else None
-    if roles & {Role.B, Role.W2} and Role.W not in roles:
+    if (Role.B in roles and Role.W not in roles) or (Role.W2 in roles and Role.B not in roles):
         return None
     if has_X and weights and any(role not in subject.hints(slots[role]) for role in forward):
         return None

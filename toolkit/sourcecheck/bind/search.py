@@ -5,16 +5,16 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import islice
+from itertools import islice, product
 
-from ..models.cases import Size, gentle
+from ..models.cases import Case, gentle
 from ..rules.match import read
-from ..rules.reading import FORWARD_KINDS, Reading, attempt
+from ..rules.reading import Reading, attempt, close
 from ..run.imports import Absent
-from ..trace.loop_state import NoParameters
+from ..trace.loop_state import WEIGHTS, NoParameters
 from ..trace.probe import RESULT, Probe
 from ..trace.tracer import Exhausted, Loop
-from ..trace.values import UNSET, Leaves, changes
+from ..trace.values import UNSET, Leaves
 from . import layouts as shapes
 from .layouts import BATCHES, CLASSES, ODD, USUAL, Layout, Layouts, layouts
 from .names import COST, GRADIENT, MULTICLASS, OTHER, PREDICTOR, Role, suggests
@@ -32,7 +32,6 @@ MARGIN = 4.0  # Once a call shows a mistake, calls this much dearer may still cl
 INDUCED = {"broadcast", "label-coding", "missing-sigmoid", "double-sigmoid", "predict"}
 OBSTACLES = (Absent, Exhausted, MemoryError, SystemExit, EOFError, OSError, ImportError)
 PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "mul", "drop"}
-PRODUCT_WORDS = {"@", "dot", "matmul", "mm", "T", "transpose", "einsum"}
 
 
 class Survey:
@@ -47,14 +46,13 @@ class Survey:
         self.ran: dict[Probe, Leaves] = {}  # The calls that worked, the likeliest first,
         self.failed: dict[Probe, BaseException] = {}  # those that did not,
         self.obstacles: list[BaseException] = []  # and what got in the way, through no fault.
-        self.is_wrapper = False  # Whether it leaves the training to another function.
         self._tried: set[object] = set()
         self._deadline = time.process_time() + SECONDS * (1 + subject.uses("torch|jax"))
 
-    def search(self) -> None:
+    def search(self, *, is_wrapper: bool) -> None:
         """Read the function as a whole; or if it trains, a pass of its loop."""
-        subject = self.subject
-        whole = subject.cut_from is None and (not self.is_wrapper or subject.named(COST))
+        subject, self.is_wrapper = self.subject, is_wrapper  # It leaves the training to another.
+        whole = subject.cut_from is None and not is_wrapper
         best = self._search(None) if whole and not subject.trains else []
         for loop in subject.loops[:MAX_LOOPS] if not best or _moves(best) else ():
             if _moves(found := self._search(loop)):
@@ -62,17 +60,24 @@ class Survey:
                 break
             best = best or found
         if whole and subject.trains and not _moves(best):
-            has_weights = any(probe.state for probe in self.ran)
-            found = self._search(None)
-            best = found if found and (not has_weights or all(r.right for r in found)) else best
+            best = self._search(None) or best
         if time.process_time() > self._deadline and not any(r.right for r in best):
             best, self.ran, self.obstacles = [], {}, [TimeoutError()]  # It accuses no one.
-        self.readings = best = _with_penalties(best)
-        if not _are_sound(best) and best[0].probe.layout.intercept == "ones first":
+        self.readings = best
+        if not _measure_penalties(best) and best[0].probe.layout.intercept == "ones first":
             # Only a penalty shows at which end the column of ones belongs.
-            probe = best[0].probe.relaid(intercept="ones last")
-            other = _with_penalties(read(probe, self.call(probe) or {}))
-            self.readings = other if _are_sound(other) and rank(other) >= rank(best) else best
+            other = self.read(best[0].probe.relaid(intercept="ones last"))
+            self.readings = other if other and _measure_penalties(other) else best
+
+    def read(self, probe: Probe) -> list[Reading]:
+        """Reading takes more calls, so numbers that have meant nothing are not read again."""
+        layout, outputs = probe.layout, self.call(probe) or {}
+        numbers = ((path, x.tobytes()) for path, x in outputs.items())
+        key = probe.roles, probe.loop, layout.intercept, layout.size, layout.samples, *numbers
+        readings = read(probe, outputs) if outputs and key not in self._tried else []
+        if probe.has_labels and layout.k == 1 and not readings:
+            self._tried.add(key)
+        return readings
 
     def call(self, probe: Probe) -> Leaves | None:
         """Try one way of calling."""
@@ -88,11 +93,12 @@ class Survey:
 
     def _with_cost_before_the_step(self, readings: list[Reading]) -> list[Reading]:
         """A loop may compute its cost at the new weights, so for that they are held still."""
-        if not self.subject.uses_log or self.subject.uses_autograd:
-            return readings
-        held = replace(readings[0].probe, holds_weights=True)
-        costs = [r for r in read(held, self.call(held) or {}) if r.kind == "cost"]
-        return [r for r in readings if r.kind != "cost"] + costs
+        held = (
+            self.read(replace(readings[0].probe, holds_weights=True))
+            if self.subject.uses_log
+            else []
+        )
+        return [r for r in readings if r.kind != "cost"] + [r for r in held if r.kind == "cost"]
 
     def _search(self, loop: Loop | None) -> list[Reading]:
         """Go from the layouts seen elsewhere to the usual ones, and then to the narrow ones."""
@@ -103,7 +109,9 @@ class Survey:
         likely = [choice for choice in choices if choice[0] < choices[0][0] + 2]
         every = layouts(BATCHES, [(2, 1)], kinds)
         usual = [pair for pair in every if BATCHES[pair[1].shapes] < ODD]
-        softmax = layouts(shapes.SOFTMAX, self._softmax_sizes(), kinds)
+        widths = sorted(int(x) for x in subject.numbers if x in (*range(2, 32), 784))
+        sizes = dict.fromkeys(product([2, *widths], [CLASSES, *(k for k in widths if k <= 10)]))
+        softmax = layouts(shapes.SOFTMAX, sizes, kinds)
         nearby = any(suggests(MULTICLASS, word) for word in self.words)
 
         best = self._best([], likely, [(0.0, x) for x in dict.fromkeys(self.seen)], loop, GLANCE)
@@ -123,39 +131,42 @@ class Survey:
         if subject.uses_exp and "sum" in subject.words and not any(r.right for r in best):
             best = self._best(best, likely, softmax, loop, GLANCE)
         if all(r.kind == "bias gradient" or (loop and not _moves(best)) for r in best):
-            narrow = self._best([], likely, self._narrow(loop, kinds), loop, min(count, LIKELY))
+            narrow = self._best(
+                [], likely, self._narrow(loop, kinds, widths), loop, min(count, LIKELY)
+            )
             best = narrow if any(r.kind != "bias gradient" for r in narrow) else best or narrow
         return best
 
-    def _softmax_sizes(self) -> list[Size]:
-        """The numbers of features and classes that the code may be written for."""
-        numbers = sorted(int(x) for x in self.subject.numbers if x in (*range(2, 32), 784))
-        classes = dict.fromkeys([CLASSES, *(k for k in numbers if k <= 10)])
-        return [(n, k) for n in dict.fromkeys([2, *numbers]) for k in classes]
-
-    def _narrow(self, loop: Loop | None, kinds: list[str]) -> Layouts:
+    def _narrow(self, loop: Loop | None, kinds: list[str], widths: list[int]) -> Layouts:
         """Layouts for code that is written for one sample, or for some number of features."""
-        subject = self.subject
+        subject, case = self.subject, gentle((2, 1))[0]
         whole_set = "X" in [slot.name for slot in subject.slots] or "mean" in subject.words
         takes_batch = whole_set if subject.takes_batch is None else subject.takes_batch
         narrow = shapes.SETS_OF_ONE | ({} if takes_batch or loop else shapes.ONE_SAMPLE)
-        like_others = subject.words & PRODUCT_WORDS and any(x.n == 2 for x in self.seen)
-        if like_others or self._takes_any_width(loop):
-            return layouts(narrow, [(2, 1)], kinds)
-        numbers = {int(x) for x in subject.numbers if x in (*range(2, 32), 784)}
-        sizes = [(n, 1) for n in sorted({1, 3, 4, *numbers, *(n - 1 for n in numbers)} - {2})]
+        like_others = subject.multiplies and any(x.n == 2 for x in self.seen)
+        general = subject.multiplies or "for" in subject.words
+        if like_others or (general and self._notices(loop, replace(case, X=case.X * [[1], [2]]))):
+            is_batch = loop and self._notices(loop, case.samples([1, 2, 3, 4, 0])) is False
+            return [] if is_batch else layouts(narrow, [(2, 1)], kinds)
+        sizes = [(n, 1) for n in sorted({1, 3, 4, *widths, *(n - 1 for n in widths)} - {2})]
         usual = {shape: price + 0.5 for shape, price in BATCHES.items() if price < USUAL}
         both = layouts(narrow | shapes.ONE_FEATURE, [(2, 1)], kinds) + layouts(usual, sizes, kinds)
         return sorted(both, key=lambda pair: pair[0])
 
-    def _takes_any_width(self, loop: Loop | None) -> bool:
-        """Whether it ran with two features, and made use of the second."""
-        probe = next((probe for probe in self.ran if probe.loop == loop and probe.is_plain), None)
-        if probe is None or probe.layout.n != 2 or not self.subject.words & {"for", *PRODUCT_WORDS}:
-            return False
-        case = gentle(probe.layout.size)[0]
-        other = attempt(probe, replace(case, X=case.X * [[1], [2]]))
-        return not isinstance(other, BaseException) and bool(changes(self.ran[probe], other))
+    def _notices(self, loop: Loop | None, case: Case) -> bool | None:
+        """Whether a plain call gives other numbers for this case. None if there is no such call."""
+        for probe in (
+            p for p in self.ran if p.loop == loop and p.is_plain and p.layout.size == (2, 1)
+        ):
+            one, other = self.ran[probe], attempt(probe, case)
+            if isinstance(other, BaseException):
+                break
+            return any(
+                not close(one[p], other[p], 1e-14)
+                for p in ([WEIGHTS] if loop else one)
+                if p in other
+            )
+        return None
 
     def _best(
         self, best: list[Reading], choices: Choices, among: Layouts, loop: Loop | None, count: int
@@ -168,36 +179,28 @@ class Survey:
                 break
             if any(r.right for r in best) and roles != best[0].probe.roles:
                 continue  # The part that is right has shown what the inputs are.
-            for probe, outputs in self._with_each_coding(Probe(self.subject, roles, layout, loop)):
-                readings = self._read(probe, outputs) if outputs else []
-                if probe.layout.labels == "±1" and loop and not all(r.right for r in readings):
-                    continue
+            for readings in self._with_each_coding(Probe(self.subject, roles, layout, loop)):
                 if rank(readings) > rank(best):
                     best, limit = readings, min(limit, price + MARGIN)
-                    if all(reading.right for reading in best):
-                        break
         return best
 
-    def _read(self, probe: Probe, outputs: Leaves) -> list[Reading]:
-        """Reading takes more calls, so numbers that have meant nothing are not read again."""
-        layout, numbers = probe.layout, [(path, x.tobytes()) for path, x in outputs.items()]
-        samples = layout.per_sample and layout.samples
-        key = probe.roles, probe.loop, layout.intercept, layout.size, samples, *numbers
-        readings = [] if key in self._tried else read(probe, outputs)
-        if probe.has_labels and layout.k == 1 and not readings:
-            self._tried.add(key)
-        return readings
-
-    def _with_each_coding(self, probe: Probe) -> Iterator[tuple[Probe, Leaves | None]]:
+    def _with_each_coding(self, probe: Probe) -> Iterator[list[Reading]]:
         """A new call with labels 0.0 and 1.0; then ±1 if that ran, or integers if it needs them."""
         if (key := (probe.roles, probe.effective_layout, probe.loop)) in self._tried:
             return
         self._tried.add(key)
-        yield probe, self.call(probe)
-        wants_integers = re.search(r"integer|cast", str(self.failed.get(probe)))
-        if probe.has_labels and probe.layout.k == 1 and (probe in self.ran or wants_integers):
-            other = probe.relaid(labels="integer 0/1" if wants_integers else "±1")
-            yield other, self.call(other)
+        yield (readings := self.read(probe))
+        if re.search(r"integer|cast", str(self.failed.get(probe))) and probe.has_labels:
+            yield self.read(probe.relaid(labels="integer 0/1"))
+        elif (
+            probe.has_labels and probe.layout.k == 1 and probe in self.ran and not _right(readings)
+        ):
+            signed = self.read(probe.relaid(labels="±1"))
+            yield signed if _right(signed) or not probe.loop else []
+
+
+def _right(readings: list[Reading]) -> bool:
+    return bool(readings) and all(r.right for r in readings)
 
 
 def _containers(subject: Subject, words: Collection[str]) -> list[str]:
@@ -218,25 +221,20 @@ def _containers(subject: Subject, words: Collection[str]) -> list[str]:
 
 
 def _budget(subject: Subject) -> int:
-    mixes = subject.named(f"{COST}|{GRADIENT}") or subject.words & PRODUCT_WORDS
+    mixes = subject.named(f"{COST}|{GRADIENT}") or subject.multiplies
     likely = subject.uses_exp or subject.uses_log or (mixes and len(subject.slots) > 2)
     if not likely or subject.named(f"{OTHER}|{PREDICTOR}"):
         return GLANCE
-    unnamed = sum(not subject.hints(slot) and slot.default is UNSET for slot in subject.slots)
+    unnamed = sum(not subject.hints(slot) and slot.value is UNSET for slot in subject.slots)
     return ANONYMOUS if unnamed > 2 else LIKELY
 
 
-def _with_penalties(readings: list[Reading]) -> list[Reading]:
-    for reading in readings:
-        if reading.right and reading.kind in ("cost", "gradient"):
-            reading.measure_penalty()
-    return readings
-
-
-def _are_sound(readings: list[Reading]) -> bool:
-    return all(
-        r.convention.penalty.is_sound and r.convention.penalty.noise < 0.01 for r in readings
-    )
+def _measure_penalties(readings: list[Reading]) -> bool:
+    """Give each right reading its penalty, and say whether all are sound."""
+    penalties = [
+        r.measure_penalty() for r in readings if r.right and r.kind in ("cost", "gradient")
+    ]
+    return all(penalty.is_sound and penalty.noise < 0.01 for penalty in penalties)
 
 
 def _moves(readings: list[Reading]) -> bool:
@@ -262,11 +260,12 @@ def _arrays_in(roles: Roles) -> list[Role | None]:
 
 def _is_settled(readings: list[Reading], outputs: Leaves) -> bool:
     """Whether no other way of calling the function could do better."""
-    kinds, first = {r.kind for r in readings}, readings[0]
-    if not all(r.right for r in readings) or kinds == {"bias gradient"} or first.probe.outdated:
-        return "probability" in kinds and first.matched and first.fault != "missing-sigmoid"
-    if first.probe.loop:
-        return _moves(readings)
-    explained = {view.path for r in readings for view in r.views}
-    spare = {path for path in outputs if path[0] == RESULT and path[:-1] not in explained}
-    return spare <= explained or len(kinds) > 1 or first.inner or first.kind in FORWARD_KINDS
+    first, explained = readings[0], {view.path for r in readings for view in r.views}
+    if not _right(readings) or first.kind == "bias gradient" or first.probe.outdated:
+        return first.kind == "probability" and first.fault != "missing-sigmoid"
+    spare = (
+        path for path in outputs if path[0] == RESULT and explained.isdisjoint([path, path[:-1]])
+    )
+    return (
+        _moves(readings) if first.probe.loop else len(readings) > 1 or first.inner or not any(spare)
+    )

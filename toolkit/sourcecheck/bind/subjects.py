@@ -1,18 +1,21 @@
-"""A function to examine: its inputs, and what its code mentions."""
+"""A function to examine: its inputs, and what its code mentions. Those come from its bytecode."""
 
 import ast
-from collections.abc import Callable, Collection
+import dis
+import inspect
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from types import FunctionType
+from difflib import get_close_matches
+from numbers import Real
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, Literal
 
+from ..run.imports import Lazy
 from ..trace.tracer import Loop
 from ..trace.values import UNSET
-from . import loops, syntax
-from .names import COST, GRADIENT, LOGARITHM, MULTICLASS, TRAINER, Role, roles_of, suggests
+from . import loops, names, syntax
+from .names import COST, GRADIENT, TRAINER, Role, roles_of, suggests
 
-EXPONENTIAL = r"exp|e|expit|tanh|logaddexp|logsumexp|.*(sigm|softmax).*|logistic"
 RANDOM = {"random", "shuffle", "permutation", "choice", "randint", "integers", "uniform", "sample"}
 
 
@@ -22,40 +25,151 @@ class Slot:
 
     name: str
     place: Literal["argument", "self", "global"]
-    default: Any = field(default=UNSET, compare=False)
-    passed: Any = field(default=UNSET, compare=False)  # What the program itself gives it.
-
-    @property
-    def value(self) -> Any:
-        return self.default if self.passed is UNSET else self.passed
+    value: Any = field(default=UNSET, compare=False)  # Its default, or what the program gives it.
+    is_passed: bool = field(default=False, compare=False)  # Whether it is the latter.
+    aliases: set[str] = field(default_factory=set, compare=False)  # What calls pass, by name.
 
     def __str__(self) -> str:
         return f"self.{self.name}" if self.place == "self" else self.name
 
 
-@dataclass(eq=False)
-class Subject:
-    """A function, or a method and an instance to call it on."""
+class Contents:
+    """What a function mentions, with those that it names. What it reads unwritten is a slot."""
 
-    name: str
-    target: Callable[..., Any]  # What to call. It is unbound, if there is an instance.
-    function: FunctionType  # The learner's code inside `target`.
-    files: Collection[str]  # The `co_filename` of all of the learner's code.
-    instance: Any = None
-    cut_from: str | None = None  # For a loop made into a function: its own function, or "".
-    chosen_as: set[str] = field(default_factory=set)  # What the user says that it computes.
-    # From its code:
-    slots: list[Slot] = field(default_factory=list)
-    reach: list[FunctionType] = field(default_factory=list)  # Itself, and all that it may call.
-    words: set[str] = field(default_factory=set)  # The names, operators and libraries in those.
-    keys: set[str] = field(default_factory=set)  # Their attributes and strings.
-    numbers: set[float] = field(default_factory=set)
-    shared: set[str] = field(default_factory=set)  # The global data that they read or write.
-    # From the rest of the program:
-    aliases: dict[Slot, set[str]] = field(default_factory=dict)  # What its calls pass, by name.
-    learnt: dict[Slot, Role] = field(default_factory=dict)  # What those mean to other functions.
-    witnessed: dict[Slot, Role] = field(default_factory=dict)  # What a running caller gave it.
-    takes_batch: bool | None = None  # Whether that was a whole data set.
+    def __init__(self, files: Collection[str], instance: Any, arguments: list[Slot]) -> None:
+        self.files, self.instance, self.slots = files, instance, arguments
+        self.reach: list[FunctionType] = []  # Itself, and all that it may call.
+        self.words: set[str] = set()  # The names, operators and libraries in those.
+        self.keys: set[str] = set()  # Their attributes and strings.
+        self.numbers: set[float] = set()
+        self.touched: set[Slot] = set()  # The attributes and globals that they read or write.
+
+    def read(self, value: Any, *, is_method: bool = False) -> None:
+        """Go through the code in a value, if it is the learner's."""
+        function = unwrap(value)
+        if (
+            not function
+            or function in self.reach
+            or function.__code__.co_filename not in self.files
+        ):
+            return
+        self.reach.append(function)
+        this, after_self = function.__code__.co_varnames[: int(is_method)], False
+        for op in _instructions(function.__code__):
+            name = op.argval
+            self._note(op)
+            if after_self and op.opname.endswith("ATTR"):
+                static = inspect.getattr_static(self.instance, name, UNSET)
+                self._touch(Slot(name, "self", static), op, function)
+            elif after_self or name == "super":  # It is called, or a base class's method is.
+                self._follow(type(self.instance), function, is_method=True)
+            if "GLOBAL" in op.opname and name in function.__globals__:
+                self._touch(Slot(name, "global", function.__globals__[name]), op, function)
+            last = name[-1] if isinstance(name, tuple) and name else name
+            after_self = ("LOAD_FAST" in op.opname or op.opname == "LOAD_DEREF") and last in this
+        for inner in _enclosed(function):
+            self.read(inner)
+
+    def meet(self, value: Any, user: FunctionType) -> None:
+        """Note where a value comes from, and read the code in it."""
+        self.words.add(syntax.library(value))
+        self.read(value)
+        if isinstance(value, Lazy):
+            self.words.add(value.name_.rpartition(".")[2])
+        elif syntax.library(value) == names.MODULE:
+            self._follow(value, user, is_method=False)
+        if hasattr(type(value), "named_modules"):
+            self.words |= {"torch", *(type(part).__name__ for part in value.modules())}
+            self.numbers |= {size for p in value.parameters() for size in p.shape}
+
+    def _note(self, op: dis.Instruction) -> None:
+        if op.argrepr == "@" or "BACKWARD" in op.opname:
+            self.words.add("@" if op.argrepr == "@" else "for")
+        elif isinstance(op.argval, str) and op.opcode in (*dis.hasname, *dis.hasconst):
+            self.words |= {op.argval} if op.argval.isidentifier() else set()
+            self.keys |= set() if "GLOBAL" in op.opname else {op.argval}
+        elif op.opname in ("LOAD_CONST", "LOAD_SMALL_INT"):
+            constants = op.argval if isinstance(op.argval, tuple) else [op.argval]
+            self.numbers.update(x for x in constants if type(x) in (int, float))
+
+    def _follow(self, owner: Any, user: FunctionType, *, is_method: bool) -> None:
+        """Read those members of a class, an object or a module that a function may be using."""
+        kind = owner if isinstance(owner, type) else type(owner)
+        for holder in [owner] if isinstance(owner, ModuleType) else kind.__mro__:
+            for name in vars(holder).keys() & {"__call__", "forward", *user.__code__.co_names}:
+                self.read(vars(holder)[name], is_method=is_method)
+
+    def _touch(self, slot: Slot, op: dis.Instruction, user: FunctionType) -> None:
+        value, on_self = slot.value, slot.place == "self"
+        if on_self and hasattr(type(self.instance), slot.name):
+            self.read(value, is_method=type(value) is not staticmethod)
+        elif on_self and value is UNSET and hasattr(type(self.instance), "named_modules"):
+            slot = Slot(slot.name, "self", value := getattr(self.instance, slot.name, UNSET))
+        self.meet(value, user)
+        is_code = isinstance(value, ModuleType | Lazy | type) or unwrap(value)
+        if is_code or slot in self.touched or (on_self and self.is_misspelt(slot.name)):
+            return
+        plain = isinstance(value, Real | list | dict | tuple | None)
+        if plain or hasattr(type(value), "__array__") or hasattr(value, "__dict__"):
+            self.touched.add(slot)
+            self.slots += [] if op.opname.startswith("STORE") else [slot]
+
+    def is_misspelt(self, attribute: str) -> bool:
+        """Whether nothing sets an attribute, while something with much the same name exists."""
+        known = {*dir(self.instance), *(x for f in self.files for x in syntax.stored_attributes(f))}
+        inherits = hasattr(self.instance, "__orig_bases__")  # From a class that may be absent.
+        if inherits or attribute in known or "__" in attribute:
+            return False
+        return bool(get_close_matches(attribute, [*known, *self.reach[0].__globals__], cutoff=0.8))
+
+
+class Subject(Contents):
+    """A function, or a method and an instance to call it on. `target` is then unbound."""
+
+    def __init__(
+        self, name: str, target: Any, files: Collection[str], instance: Any, arguments: list[Slot]
+    ) -> None:
+        super().__init__(files, instance, arguments.copy())
+        self.read(target, is_method=instance is not None)
+        self.target, self.function = target, self.reach[0]
+        for slot in arguments:
+            self.meet(slot.value, self.function)
+        self.shared = {slot.name for slot in self.touched if slot.place == "global"}
+        # For a loop that was made into a function: the function that it was in, or "".
+        self.cut_from: str | None = getattr(self.function, "cut_from", None)
+        self.name = name if self.cut_from is None else self.cut_from or "the script's loop"
+        self.short_name = self.name.rpartition(".")[2]
+        self.chosen_as: set[str] = set()  # What the user says that it computes.
+        self.learnt: dict[Slot, Role] = {}  # What its inputs mean to other functions.
+        self.witnessed: dict[Slot, Role] = {}  # What a running caller gave it,
+        self.takes_batch: bool | None = None  # and whether that was a whole data set.
+        self._read_source()
+        self._read_words()
+
+    def _read_source(self) -> None:
+        code = self.function.__code__
+        self.lines = {(code.co_filename, line) for *_, line in code.co_lines()}
+        self.nodes = syntax.nodes_at(code.co_filename, {line for _, line in self.lines})
+        self.loops = [Loop(code, node) for node in loops.among(self.nodes, self.named(TRAINER))]
+        counts = any(loops.counts_steps(loop.node) for loop in self.loops)
+        meant = counts or self.named(TRAINER) or not self.named(f"{COST}|{GRADIENT}")
+        self.trains = bool(self.loops) and meant
+        parts = (part for loop in self.loops for part in ast.walk(loop.node))
+        self.may_stop_early = any(
+            isinstance(p, ast.Break | ast.Return | ast.Continue) for p in parts
+        )
+
+    def _read_words(self) -> None:
+        losses = "|.*(cross_entropy|bce|nll).*" * ("torch" in self.words)
+        self.uses_log, self.uses_exp = self.uses(names.LOGARITHM + losses), self.uses(names.EXP)
+        self.multiplies = self.uses(names.PRODUCT)
+        named = suggests(names.MULTICLASS, self.name.replace(".", "_"))
+        self.is_multiclass = named or self.uses(names.MULTICLASS)
+        self.is_random = not self.words.isdisjoint(RANDOM)
+        self.uses_autograd = {"torch", "backward"} <= self.words
+        # So small that an epoch of stochastic steps adds up to one batch step, if floats allow.
+        coarse = self.words & {"torch", "jax", "float32"} or self.may_stop_early
+        self.rate = 2.0**-8 if coarse else 2.0**-17
 
     def named(self, pattern: str) -> bool:
         return suggests(pattern, self.name)
@@ -64,85 +178,40 @@ class Subject:
         return any(suggests(pattern, word) for word in self.words)
 
     def calls(self, other: Subject) -> bool:
-        return other.function is not self.function and other.function in self.reach
+        return other.function in self.reach[1:]
+
+    def shares_a_loop(self, other: Subject) -> bool:
+        return any(ours.node is theirs.node for ours in self.loops for theirs in other.loops)
 
     def hints(self, slot: Slot) -> frozenset[Role]:
         """What an input seems to be: by what the program does with it, or else by its names."""
         if role := self.witnessed.get(slot) or self.learnt.get(slot):
             return frozenset([role])
-        telling = (name for name in self.aliases.get(slot, ()) if name[1:] or name in "XxYyWwb")
+        telling = (name for name in slot.aliases if name[1:] or name in "XxYyWwb")
         return roles_of(slot.name) or frozenset().union(*map(roles_of, telling))
 
-    @cached_property
-    def uses_log(self) -> bool:
-        return self.uses(LOGARITHM + "|.*(cross_entropy|bce|nll).*" * ("torch" in self.words))
 
-    @cached_property
-    def uses_exp(self) -> bool:
-        return self.uses(EXPONENTIAL)
+def unwrap(value: Any) -> FunctionType | None:
+    """The Python function inside a method, a property, a decorator, a partial or `np.vectorize`."""
+    for name in () if isinstance(value, type) else ("__wrapped__", "__func__", "func", "fget"):
+        if inspect.getattr_static(value, name, None) is not None:
+            return unwrap(getattr(value, name))
+    if not isinstance(value, FunctionType):
+        return unwrap(value.pyfunc) if type(value).__name__ == "vectorize" else None
+    if value.__code__.co_flags & inspect.CO_VARARGS and not value.__code__.co_argcount:
+        return next(_enclosed(value), value)  # A decorator that does not use `functools.wraps`.
+    return value
 
-    @cached_property
-    def is_multiclass(self) -> bool:
-        return self.uses(MULTICLASS) or suggests(MULTICLASS, self.name.replace(".", "_"))
 
-    @property
-    def is_random(self) -> bool:
-        return not self.words.isdisjoint(RANDOM)
+def _enclosed(function: FunctionType) -> Iterator[FunctionType]:
+    cells = (cell for cell in function.__closure__ or () if cell != CellType())  # Not empty.
+    return (c.cell_contents for c in cells if isinstance(c.cell_contents, FunctionType))
 
-    @property
-    def uses_autograd(self) -> bool:
-        return {"torch", "backward"} <= self.words
 
-    @cached_property
-    def rate(self) -> float:
-        """So small that an epoch of stochastic steps adds up to one batch step, if floats allow."""
-        coarse = self.words & {"torch", "jax", "float32"} or self.may_stop_early
-        return 2.0**-8 if coarse else 2.0**-17
-
-    @cached_property
-    def may_stop_early(self) -> bool:
-        """Whether a loop can be left from inside, as when the steps have become small."""
-        parts = (part for loop in self.loops for part in ast.walk(loop.node))
-        return any(isinstance(part, ast.Break | ast.Return | ast.Continue) for part in parts)
-
-    @property
-    def short_name(self) -> str:
-        return self.name.rpartition(".")[2]
-
-    @cached_property
-    def lines(self) -> set[tuple[str, int | None]]:
-        """Each line of its own code, with the filename."""
-        code = self.function.__code__
-        return {(code.co_filename, line) for *_, line in code.co_lines()}
-
-    @cached_property
-    def nodes(self) -> list[Any]:
-        """The parts of the function's own source, in order."""
-        file = self.function.__code__.co_filename
-        nodes: list[Any] = syntax.nodes_in(file)
-        own = [node for node in nodes if (file, getattr(node, "lineno", 0)) in self.lines]
-        return sorted(own, key=lambda node: node.lineno)
-
-    @cached_property
-    def loops(self) -> list[Loop]:
-        """Its loops that may train, the likeliest first."""
-        nodes = [node for node in self.nodes if isinstance(node, syntax.LoopNode)]
-        nodes = [node for node in nodes if not loops.repeats_training(node)]
-        likely = [node for node in nodes if loops.trains(node)]
-        others = [n for n in nodes if self.named(TRAINER) and not loops.is_over_weights(n)]
-        return [Loop(self.function.__code__, node) for node in dict.fromkeys(likely + others)]
-
-    @property
-    def trains(self) -> bool:
-        """Whether it has a training loop, and is not named as a cost or a gradient alone."""
-        counts = any(loops.counts_steps(loop.node) for loop in self.loops)
-        meant = counts or self.named(TRAINER) or not self.named(f"{COST}|{GRADIENT}")
-        return bool(self.loops) and meant
-
-    @cached_property
-    def columns(self) -> list[str]:
-        """What it may ask a data frame for, as in `frame["age"]` or `frame.label`."""
-        indices = (node.slice for node in self.nodes if isinstance(node, ast.Subscript))
-        values = (getattr(part, "value", None) for index in indices for part in ast.walk(index))
-        labels = [key for key in sorted(self.keys) if roles_of(key) == {Role.Y} and key != "T"]
-        return list(dict.fromkeys([*(v for v in values if isinstance(v, str)), *labels]))
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """In order, with those of comprehensions and inner functions where they are made."""
+    for op in dis.get_instructions(code):
+        if isinstance(op.argval, CodeType):
+            yield from _instructions(op.argval)
+        elif op.opname != "COPY":
+            yield op

@@ -3,6 +3,7 @@
 import ast
 import linecache
 import pickle
+from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
@@ -22,21 +23,31 @@ def _walk(source: str) -> list[ast.AST]:
     return []
 
 
+def nodes_at(filename: str, lines: Collection[int | None]) -> list[Any]:
+    nodes: list[Any] = [node for node in nodes_in(filename) if getattr(node, "lineno", -1) in lines]
+    return sorted(nodes, key=lambda node: node.lineno)
+
+
+def calls_in(filename: str, name: str) -> list[ast.Call]:
+    return [n for n in nodes_in(filename) if isinstance(n, ast.Call) and callee(n) == name]
+
+
+def stored_attributes(filename: str) -> set[str]:
+    nodes = nodes_in(filename)
+    return {n.attr for n in nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Store}
+
+
 def copied(node: ast.stmt) -> Any:
     return pickle.loads(pickle.dumps(node))  # Many times faster than `deepcopy`.
 
 
 @lru_cache(maxsize=4096)
-def _names(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
+def loaded(node: ast.AST, context: type[ast.expr_context] = ast.Load) -> set[str]:
     return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
 
 
-def loaded(node: ast.AST) -> set[str]:
-    return _names(node, ast.Load)
-
-
 def stored(node: ast.AST) -> set[str]:
-    return _names(node, ast.Store)
+    return loaded(node, ast.Store)
 
 
 @lru_cache(maxsize=4096)
@@ -50,16 +61,6 @@ def name_of(node: ast.AST | None) -> str:
     if isinstance(node, ast.Subscript):
         return name_of(node.value)
     return getattr(node, "id", getattr(node, "attr", ""))
-
-
-def defines(node: ast.AST) -> str:
-    """The name that a node gives a meaning to, other than by importing it from NumPy."""
-    match node:
-        case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.arg(name):
-            return name
-        case ast.ImportFrom(module, [alias]) if module != "numpy":
-            return alias.name
-    return ""
 
 
 def callee(node: ast.AST | None) -> str:

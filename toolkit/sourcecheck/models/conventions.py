@@ -80,16 +80,6 @@ class Convention:
         ]
         return replace(self, penalty=Penalty(np.array(terms), adjustable=True))
 
-    def with_usual_penalty(self) -> Convention:
-        """The same, with the penalty that most courses would pair with it."""
-        return self.with_penalty("lambda/2" if self.summed else "lambda/2m", intercept=False)
-
-    @property
-    def has_odd_penalty(self) -> bool:
-        """Whether its penalty is some multiple of λ‖w‖² that is none of the `PENALTIES`."""
-        is_l2 = self.penalty and self.penalty.adjustable and not self.penalty.terms[:, 2:].any()
-        return bool(is_l2) and self.summed is not None and not set(self.words) & set(PENALTIES)
-
     @property
     def words(self) -> list[str]:
         """The convention, in the words that a teacher can pin."""

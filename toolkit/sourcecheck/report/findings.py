@@ -17,7 +17,7 @@ from ..bind.roles import ARRAYS
 from ..models.cases import Case, borderline, by_hand, gentle, saturated, wide
 from ..models.quantities import model_for, right
 from ..rules.errors import describe_error, line_of
-from ..rules.formula import is_arithmetic
+from ..rules.examine import is_arithmetic
 from ..rules.reading import Finding, Reading, View, close
 from ..run.source import place
 from ..trace.loop_state import BIAS, WEIGHTS

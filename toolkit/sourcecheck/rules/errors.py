@@ -5,9 +5,6 @@ import traceback
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
-from ..bind.discovery import is_misspelt
 from ..bind.layouts import BATCHES
 from ..bind.names import Role
 from ..bind.roles import BUNDLES, DATASETS
@@ -27,22 +24,19 @@ OBSTACLES: dict[type[BaseException], str] = {
     EOFError: "it waits for input",
     SystemExit: "it exits the program",
 }
-# Errors that no layout of well-named arrays would avoid; and those that a partner's layout must.
+# Errors that no layout of well-named arrays would avoid.
 SLIPS = (
     r"not callable|positional argument|keyword argument|bitwise_xor|for \^|to Python scalars"
     r"|truth value of an array|Cannot cast ufunc|interpreted as an integer|multiply sequence"
     rf"|index {SIZES[0]} is out of bounds"
 )
-MISFITS = r"broadcast|not aligned|mismatch in its core|out of bounds|out of range|with a sequence"
 STAND_INS = r"'(Lazy|Nothing|Unset|Count|Record|History|SimpleNamespace|NoneType|_Round)'"
 
 
-def blame(
-    found: Survey, meant: Probe | None, program: Program, *, sure: bool
-) -> tuple[Probe, str] | str:
+def blame(found: Survey, meant: Probe | None, program: Program) -> tuple[Probe, str] | str:
     """A call that shows the function's own fault, and its name; or else why it cannot be judged.
 
-    `meant` is the likeliest call, and `sure` whether another function has confirmed its layout.
+    `meant` is the likeliest call.
     """
     subject = found.subject
     for error in found.obstacles:
@@ -61,8 +55,6 @@ def blame(
             return meant, "lost-transpose"
         if re.search(SLIPS, str(found.failed[furthest])):
             return furthest, "crash"
-        if sure and re.search(MISFITS, str(found.failed[meant])):
-            return meant, "crash"
     likeliest = describe_error(found.failed[meant], subject)
     return f"no way of calling it worked; the likeliest gave {likeliest}"
 
@@ -70,13 +62,11 @@ def blame(
 def _is_own(probe: Probe, error: BaseException) -> bool:
     """Whether a call is one that the file would make, and its error speaks of nothing made up."""
     guessed = {*BUNDLES, *DATASETS, Role.CACHE, Role.SETTINGS, Role.UNUSED} & set(probe.roles)
-    kept = [slot.value for slot in probe.subject.slots if slot not in probe.bound]
-    leftover = any(isinstance(value, np.ndarray) for value in kept)
     sizes = {int(digits) for digits in re.findall(r"\d+", str(error))} - {0, 1, 2}
     made_up = re.search(STAND_INS, str(error)) or sizes & probe.subject.numbers
     usual = probe.layout.shapes in BATCHES and probe.layout.size == (2, 1)
     usual &= probe.layout.container != "list"
-    return probe.is_plain and usual and not (guessed or leftover or made_up)
+    return probe.is_plain and usual and not (guessed or made_up)
 
 
 def is_undefined(error: BaseException, subject: Subject, program: Program) -> bool:
@@ -84,9 +74,7 @@ def is_undefined(error: BaseException, subject: Subject, program: Program) -> bo
     if isinstance(error, AttributeError):
         own = subject.instance is not None and type(error.obj) is type(subject.instance)
         lacking = re.search(r"module '(numpy|math).*' has no|was removed", str(error))
-        return bool(lacking) or (own and is_misspelt(str(error.name), subject))
-    if isinstance(error, UnboundLocalError):  # A loop may have made no pass on so few samples.
-        return "for" not in subject.words and subject.cut_from is None
+        return bool(lacking) or (own and subject.is_misspelt(str(error.name)))
     lost = [name for name in program.unread if " " in name or name in str(error)]
     return type(error) is NameError and not (program.absent or lost or subject.cut_from)
 
@@ -95,9 +83,8 @@ def _runs_when_square(probe: Probe) -> bool:
     """Whether it works once there are as many samples as columns, and is not written for so few."""
     case = gentle(probe.layout.size)[0]
     m = probe.layout.value(Role.FEATURES, case)
-    if probe.loop or (m > 2 and m in probe.subject.numbers):
-        return False
-    return not isinstance(attempt(replace(probe), case.samples(slice(m))), BaseException)
+    square = attempt(replace(probe), case.samples(slice(m)))
+    return not (probe.loop or m in probe.subject.numbers - {2} or isinstance(square, BaseException))
 
 
 def line_of(error: BaseException, files: Collection[str]) -> tuple[str, int] | None:

@@ -8,15 +8,15 @@ from ..bind.names import ASIDE, COST, PREDICTOR, SIGMOID_FUNCTION, Role
 from ..bind.search import Survey
 from ..bind.subjects import Subject
 from ..models.cases import wide
-from ..models.conventions import Convention, Penalty
+from ..models.conventions import Convention
 from ..run.loader import Program
 from ..run.outdated import removed_names
 from ..trace.values import name_in
-from . import formula, state, training
 from .errors import describe_error, is_undefined, line_of
+from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
 from .pairing import disagreements, is_only_logged
-from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt, close
+from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt
 from .relevance import Relevant
 from .unfinished import blanks
 from .unmatched import RESCALES, Unmatched
@@ -40,8 +40,9 @@ class Judgement:
         self.relevant = self._relevant()
         self.readings = self.relevant.readings
         self.remarks = [*self._excuse_scales()]
-        found = [*map(self._examine, self.readings), *map(self._examine_forward, self.forward)]
-        found = [f for f in found if f and not self._may_be_on_other_samples(f)]
+        found = [examine(reading, self._wanted(reading)) for reading in self.readings]
+        found = [f for f in found if f and not self._is_spare(f)]
+        found += map(self._examine_forward, self.forward)
         faulty = [f.reading for f in found if f and f.fault != "saturation"]
         sound = [r for r in self.readings if r.right and r not in faulty]
         found += [*unexpected(sound, self.expect), *disagreements(sound)]
@@ -52,15 +53,15 @@ class Judgement:
         for finding in sorted(filter(None, found), key=_urgency):
             if not any(_echoes(finding, earlier) for earlier in self.findings):
                 self.findings.append(finding)
-        idle = (r.subject.name for r in sound if formula.ignores_l2(r) and not r.inner)
+        self.relevant.doubts += filter(None, map(self._unread_predictor, self.surveys))
+        idle = (r.subject.name for r in sound if ignores_l2(r) and not r.inner)
         self.remarks += [f"{name} takes a λ that has no effect." for name in idle]
 
     def _relevant(self) -> Relevant:
-        items: list[Reading | Doubt | None] = []
-        items += [_doubt_sign(r) or r for r in self.known if r not in self.forward]
+        items: list[Reading | Doubt | None] = [r for r in self.known if r not in self.forward]
         for found in self.surveys:
             items += Unmatched(found, self.known, self.program).charges()
-        wanted = [item for item in items if item and self._is_wanted(item)]
+        wanted = [_doubt(item) or item for item in items if item and self._is_wanted(item)]
         readings = [item for item in wanted if isinstance(item, Reading)]
         doubts = [item for item in wanted if isinstance(item, Doubt)]
         return Relevant(readings, doubts, self.program.mentions)
@@ -68,7 +69,7 @@ class Judgement:
     def _is_wanted(self, item: Reading | Doubt) -> bool:
         """Once the user names a cost or a gradient, only it counts, with updates that use it."""
         if any(blank.function in item.subject.reach for blank in self.blank):
-            return isinstance(item, Reading) and item.right
+            return False
         named = [found.subject for found in self.surveys if item.kind in found.subject.chosen_as]
         uses_it = isinstance(item, Reading) and item.is_step and any(map(item.subject.calls, named))
         return not named or item.subject in named or uses_it
@@ -84,30 +85,6 @@ class Judgement:
             if cost.right and (cost.scaled != 1 or {not cost.convention.summed} == steps):
                 yield f"The cost in {cost.subject.name} is only logged, and differs in scale."
 
-    def _examine(self, reading: Reading) -> Finding | None:
-        """The first thing that is wrong with a cost, a gradient or an update."""
-        wanted = self._wanted(reading)
-        if reading.right and reading.kind not in ("cost", "gradient"):
-            return training.loop_mistake(reading)
-        if name := state.side_effect(reading) or _plain_mistake(reading, wanted):
-            return Finding(name, reading, wanted)
-        if reading.is_step and (finding := training.loop_mistake(reading)):
-            return finding
-        unstable = formula.saturation(reading)
-        if name := formula.penalty_mistake(reading, clipped=unstable is not None):
-            return _penalty_finding(name, reading, wanted)
-        if finding := training.autograd_mistake(reading):
-            return finding
-        return Finding(unstable, reading) if unstable and not self._is_spare(reading) else None
-
-    def _may_be_on_other_samples(self, finding: Finding) -> bool:
-        """A trainer may call a cost on a validation set. The cost is judged where it is defined."""
-        reading = finding.reading
-        if not (reading and reading.inner and reading.kind == "cost" and finding.name == "unknown"):
-            return False
-        costs = (r for r in self.readings if r.kind == "cost" and not r.inner)
-        return any(reading.subject.calls(cost.subject) for cost in costs)
-
     def _wanted(self, reading: Reading) -> Convention:
         """The convention that a wrong function should follow: its right partner's, or its own."""
         if reading.is_step:
@@ -118,11 +95,28 @@ class Judgement:
                 return other.convention
         return reading.convention
 
-    def _is_spare(self, reading: Reading) -> bool:
+    def _is_spare(self, finding: Finding) -> bool:
         """A naive form that is kept, unused, beside a stable one that is used does no harm."""
-        is_used, rivals = self.relevant.is_used, self.relevant.rivals(reading)
-        used = [r for r in rivals if is_used(r.subject) and r.takes_l2 == reading.takes_l2]
-        return not (all(r.inner for r in used) or reading.inner or is_used(reading.subject))
+        reading, is_used = finding.reading, self.relevant.is_used
+        if (
+            not reading
+            or finding.fault != "saturation"
+            or reading.inner
+            or is_used(reading.subject)
+        ):
+            return False
+        return any(is_used(r.subject) and not r.inner for r in self.relevant.rivals(reading))
+
+    def _unread_predictor(self, found: Survey) -> Doubt | None:
+        """One that could not be run rules out `correct`; one that gives other classes, any pass."""
+        subject = found.subject
+        takes_X = any(Role.X in subject.hints(s) for s in subject.slots if s.place == "argument")
+        meant = subject.named(PREDICTOR) and takes_X and (subject.uses_exp or subject.multiplies)
+        is_read = any(subject.function in r.subject.reach for r in self.known)
+        ran = any(probe.is_plain and probe.has_features for probe in found.ran)
+        if meant and not is_read and (ran or not self.findings or "textbook" in self.expect):
+            return Doubt(subject, "prediction", "it matches no prediction, right or wrong")
+        return None
 
     def _crash(self, found: Survey) -> Finding | None:
         """A name that exists nowhere: in a predictor, or in a trainer after its first step."""
@@ -139,19 +133,18 @@ class Judgement:
     def _examine_forward(self, reading: Reading) -> Finding | None:
         """What is wrong with a sigmoid, some probabilities or a prediction."""
         subject, name = reading.subject, reading.mistake and reading.mistake.name
-        is_logistic = self.readings or any(found.subject.uses_exp for found in self.surveys)
-        if subject.named(ASIDE) or subject in self.blank or not is_logistic:
+        if subject.named(ASIDE) or subject in self.blank:
             return None
         if reading.kind == "prediction":
             name = name or ("prediction-without-bias" if self._forgets_bias(subject) else None)
             return Finding(name, reading) if name and subject.named(PREDICTOR) else None
-        fed = [r for r in self.readings if r.probe.has(Role.PROBABILITY) or r.probe.has(Role.CACHE)]
+        fed = [r for r in self.readings if r.probe.has(Role.PROBABILITY)]
         callers = [r for r in self.known if r.subject.calls(subject) and r.kind != "prediction"]
         kinds = [r.kind for r in callers or fed]
         affects: Kind = "cost" if "cost" in kinds else "gradient"
         if name is None:
-            name = formula.saturation(reading) if fed or not self.readings else None
-        elif any(r.right for r in callers) or not _claims_probabilities(reading, callers):
+            name = saturation(reading) if fed or not self.readings else None
+        elif any(r.right for r in callers) or not _claims_probabilities(reading):
             return None
         return Finding(name, reading, affects=affects) if name else None
 
@@ -171,7 +164,7 @@ class Judgement:
         """What no longer runs: anywhere in the file, and in other files' functions that count."""
         readings = self.readings + [r for r in self.forward if r.subject.named(PREDICTOR)]
         code = [(file, syntax.nodes_in(file)) for file in sorted(self.program.own)]
-        defined = {name for _, nodes in code for name in map(syntax.defines, nodes)}
+        defined = {name for name, x in self.program.definitions if syntax.library(x) != "numpy"}
         code += [(r.subject.function.__code__.co_filename, r.subject.nodes) for r in readings]
         uses = self.program.outdated + [u for part in code for u in removed_names(*part, defined)]
         uses += [use for r in readings for use in r.probe.outdated]
@@ -185,49 +178,31 @@ class Judgement:
             yield finding
 
 
-def _doubt_sign(reading: Reading) -> Doubt | None:
-    """Swapping labels and probabilities only negates a gradient, so numbers cannot tell them."""
-    subject, bound = reading.subject, reading.probe.bound
-    pair = [slot for slot in bound if bound[slot] in (Role.Y, Role.PROBABILITY)]
-    if reading.kind != "gradient" or len(pair) != 2 or any(map(subject.hints, pair)):
+def _doubt(item: Reading | Doubt) -> Doubt | None:
+    """Why a reading's numbers cannot settle whether it is right, if they cannot."""
+    if isinstance(item, Doubt):
         return None
-    why = f"its sign depends on which of {pair[0]} and {pair[1]} holds the labels"
-    return Doubt(subject, "gradient", why, firm=True)
-
-
-def _claims_probabilities(reading: Reading, callers: Sequence[Reading]) -> bool:
-    """Whether a wrong forward pass is meant to give probabilities, rather than logits or a part."""
-    subject = reading.subject
-    if reading.fault == "missing-sigmoid" and not subject.named(".*proba.*"):
-        return False
-    named = subject.named(f"{SIGMOID_FUNCTION}|softmax.*")
-    return named or reading.probe.has_features or any(r.fault == reading.fault for r in callers)
-
-
-def _plain_mistake(reading: Reading, wanted: Convention) -> str | None:
-    """The name of the mistake that one call shows."""
-    if reading.mistake is None:
-        uphill = reading.is_step and reading.convention.sign < 0
-        return "uphill" if uphill else state.truncates(reading)
-    case, own, k = replace(wide(reading.size)[1], l2=0.0), reading.convention, reading.size[1]
+    subject, bound = item.subject, item.probe.bound
     if (
-        reading.mistake.name == "wrong-bias-gradient"
-        and (rows := reading.table([case])) is not None
+        item.kind == "cost"
+        and item.inner
+        and item.mistake
+        and subject.uses_log
+        and item.depends_on_order(1e-6)
     ):
-        # Where dw and db disagree, it is dw that is wrong if db follows the cost's convention.
-        db_fits = close(rows[0, -k:], reading.expected(case, wanted)[-k:], 1e-3)
-        if db_fits and own.factor(2) != wanted.factor(2):
-            return "gradient-sign" if own.sign != wanted.sign else "gradient-not-averaged"
-    return reading.mistake.name
+        return Doubt(subject, "cost", "its cost is taken on some of the samples only")
+    pair = [slot for slot in bound if bound[slot] in (Role.Y, Role.PROBABILITY)]
+    if item.kind == "gradient" and len(pair) == 2 and not any(map(subject.hints, pair)):
+        why = f"its sign depends on which of {pair[0]} and {pair[1]} holds the labels"
+        return Doubt(subject, "gradient", why, firm=True)
+    return None
 
 
-def _penalty_finding(name: str, reading: Reading, wanted: Convention) -> Finding:
-    if wanted.sign != reading.convention.sign and not reading.is_step:
-        name = f"{reading.kind}-sign"  # It is the data's term that opposes the penalty.
-    elif wanted.penalty is reading.convention.penalty or not wanted.penalty:
-        adjustable = reading.probe.has(Role.L2)
-        wanted = wanted.with_usual_penalty() if adjustable else replace(wanted, penalty=Penalty())
-    return Finding(name, reading, wanted)
+def _claims_probabilities(reading: Reading) -> bool:
+    """Whether a wrong forward pass is meant to give probabilities, rather than logits or a part."""
+    if reading.fault == "missing-sigmoid":
+        return reading.subject.named(".*proba.*")
+    return reading.subject.named(f"{SIGMOID_FUNCTION}|softmax.*") or reading.probe.has_features
 
 
 def _urgency(finding: Finding) -> tuple[int, ...]:

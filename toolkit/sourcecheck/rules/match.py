@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -102,11 +103,9 @@ class _Matcher:
 
     def readings(self) -> list[Reading]:
         probe, m, k = self.probe, SIZES[0], self.size[1]
-        found = []
+        found: list[Reading] = []
         if not (probe.subject.uses_autograd and probe.loop):
-            found = [
-                r for pair in dw_views(self.first, probe.layout) if (r := self.gradient(*pair))
-            ]
+            found += filter(None, starmap(self.gradient, dw_views(self.first, probe.layout)))
         for view in scalar_views(self.first, (1,) if probe.loop else (1, m, m * m)):
             meant = view.path[0] == RESULT or suggests(COST, view.name)
             if (r := self.match("cost", view)) and (r.right or meant):
@@ -117,7 +116,8 @@ class _Matcher:
             biases = (self.match("bias gradient", view) for view in db_views(self.first, k))
             found = [r for r in biases if r and r.right]
         stepped = any(r.is_step for r in found)
-        if probe.layout.per_sample and probe.layout.samples != "one by one" and not stepped:
+        set_of_one = probe.layout.per_sample and probe.layout.samples != "one by one"
+        if set_of_one and not (stepped or probe.holds_weights):
             return []
         uses_rate = probe.loop or stepped or any(r.scaled != 1 for r in found)
         if Role.RATE in probe.roles and not uses_rate:  # So small a number would hide what it is.
@@ -143,23 +143,21 @@ class _Matcher:
         if not (fits := np.flatnonzero(small_rest < TOLERANCE).tolist()):
             return None
         large, large_rest = _fit(self.got(view, 1), table[:, 1])
-        candidates = []
-        distinct = {table[i].round(9).tobytes(): i for i in reversed(fits)}
-        for i in sorted(distinct.values()):
-            if large_rest[i] < TOLERANCE and small[i] * large[i] > 0:
+        close_fits, gentle_fits = [], []
+        for i in fits:
+            if large_rest[i] < TOLERANCE:
                 reading = self.interpret(kind, view, i, small[i], large[i])
                 rest = small_rest[i] + large_rest[i]
-                candidates += [(rest, reading)] * bool(not i or reading.exact or rest <= CHANCE)
+                close_fits += [(rest, reading)] * bool(not i or reading.exact or rest <= CHANCE)
             elif small_rest[i] < 1e-5 and any(_near(abs(small[i]), k, 1e-5) for k in (1, SIZES[0])):
                 # Exact on gentle logits: a mistake that is NaN beyond them, or a wrong branch.
-                branch = CATALOGUE["one-sided-cost" if kind == "cost" and not i else "unknown"]
-                mistake = self.mistakes[i] if np.isnan(table[i, 1]).any() else branch
                 convention = Convention(int(np.sign(small[i])), abs(small[i]) > 2)
-                reading = Reading(self.probe, kind, (view,), mistake, convention)
-                candidates += [(TOLERANCE, reading)] * (not np.isnan(large[i]) or mistake != branch)
-        closest = min((rest for rest, _ in candidates), default=0.0)
-        tied = [reading for rest, reading in candidates if rest <= 2 * closest + 1e-9]
-        return max(tied, key=lambda reading: reading.exact, default=None)
+                reading = Reading(self.probe, kind, (view,), self.mistakes[i], convention)
+                branch = reading.making("one-sided-cost" if kind == "cost" and not i else "unknown")
+                gentle_fits.append(reading if np.isnan(table[i, 1]).any() else branch)
+        closest = min((rest for rest, _ in close_fits), default=0.0)
+        tied = [reading for rest, reading in close_fits if rest <= 2 * closest + 1e-9]
+        return max(tied or gentle_fits, key=lambda reading: reading.exact, default=None)
 
     def interpret(self, kind: Kind, view: View, i: int, small: float, large: float) -> Reading:
         """Make sense of the multiples of row i that are seen at the two sizes."""
@@ -201,8 +199,7 @@ class _Matcher:
         """A reading of dw, with its db. In a loop, only the step counts if it is wrong."""
         if (reading := self.match("gradient", dw)) is None:
             return None
-        places = [db] if db else self.bias_places(reading)
-        if places and not _moves_bias_afterwards(replace(reading, views=(dw, places[0]))):
+        if places := [db] if db else self.bias_places(dw):
             factor = _fit(self.got(dw, 0), self.table["dw"][:1, 0])[0][0]
             mistakes = {view: self.bias_mistake(view, factor) for view in places}
             reading.views = (dw, max(places, key=lambda view: mistakes[view] is None))
@@ -223,33 +220,15 @@ class _Matcher:
                 return mistake
         return CATALOGUE["wrong-bias-gradient"]
 
-    def bias_places(self, reading: Reading) -> list[View]:
+    def bias_places(self, dw: View) -> list[View]:
         """The outputs that could be db, where that is apart from dw."""
-        (dw,), places = reading.views, db_views(self.first, self.probe.layout.k)
+        places = [v for v in db_views(self.first, self.size[1]) if v.path != dw.path]
         if dw.path == WEIGHTS:
             return [view for view in places if view.path == BIAS]
-        views = [
-            view
-            for view in places
-            if view.path != dw.path
-            and (view.path[0] == RESULT) == (dw.path[0] == RESULT)
-            and not (suggests(COST, view.name) and not suggests(GRADIENT, view.name))
-            and not self.match("cost", View(view.path))
-        ]
-        if self.probe.subject.uses_log and len(views) == 1 == len(places):
-            return [view for view in views if self.match("bias gradient", view)]  # Else a cost.
-        return views
-
-
-def _moves_bias_afterwards(step: Reading) -> bool:
-    """Whether the bias's step differs only because it sees weights that have already moved."""
-    case = wide(step.size)[0]
-    is_long = step.rate and step.rate > 10 * step.subject.rate and step.size[1] == 1
-    if not is_long or (rows := step.table([case])) is None:
-        return False
-    moved = replace(case, w=case.w - (step.rate or 0) * rows[0, :-1])
-    old, new = (step.expected(at)[-1] for at in (case, moved))
-    return bool(abs(rows[0, -1] - new) < 0.1 * abs(new - old))
+        if self.probe.subject.uses_log and len(places) == 1:
+            return [view for view in places if self.match("bias gradient", view)]  # Else a cost.
+        places = [v for v in places if suggests(GRADIENT, v.name) or not suggests(COST, v.name)]
+        return [view for view in places if not self.match("cost", View(view.path))]
 
 
 def _best_of_each(readings: list[Reading]) -> list[Reading]:

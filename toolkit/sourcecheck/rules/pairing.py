@@ -1,11 +1,13 @@
 """A cost and a gradient that are each right in some convention must be right in the same one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from ..bind.layouts import BATCHES
 from ..bind.names import COST, LIKELIHOOD, Role, suggests
 from ..models.conventions import Penalty
+from ..models.expectations import PENALTIES
 from .reading import Finding, Reading
 
 
@@ -24,8 +26,7 @@ def is_only_logged(cost: Reading, readings: Sequence[Reading]) -> bool:
 
 def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
     """Findings among right readings. Each gradient must fit a cost, and each penalty a gradient."""
-    wholes = {r: [w for w in readings if serves(r, w)] for r in readings}
-    outer = [r for r in readings if all(w.convention.sign != r.convention.sign for w in wholes[r])]
+    outer = [r for r in readings if not any(serves(r, whole) for whole in readings)]
     costs = [r for r in outer if r.kind == "cost"]
     gradients = [r for r in outer if r.kind == "gradient"]
     for gradient in gradients:
@@ -34,13 +35,11 @@ def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
             continue
         # An update may supply the 1/m, the sign or the penalty that its gradient leaves out.
         uses = [g for g in gradients if g.inner and subject.function in g.subject.reach]
-        partners, forms = _partners(gradient, costs), [gradient, *uses]
-        pairs = [Pair(cost, form, gradient, uses, outer) for cost in partners for form in forms]
-        yield from _unless_one_fits(gradient, pairs)
+        pairs = product(_partners(gradient, costs), [gradient, *uses])
+        yield from _unless_one_fits(Pair(cost, form, gradient, outer) for cost, form in pairs)
         yield from _separate_bias(gradient, outer)
     for cost in (cost for cost in costs if cost.convention.penalty and not cost.inner):
-        partners = [gradient for gradient in gradients if gradient.takes_l2]
-        yield from _unless_one_fits(cost, [Pair(cost, g, g, partners, outer) for g in partners])
+        yield from _unless_one_fits(Pair(cost, g, g, outer) for g in gradients if g.takes_l2)
 
 
 def _partners(gradient: Reading, costs: list[Reading]) -> list[Reading]:
@@ -48,26 +47,20 @@ def _partners(gradient: Reading, costs: list[Reading]) -> list[Reading]:
     subject = gradient.subject
     costs = [cost for cost in costs if (cost.size[1] > 1) == (gradient.size[1] > 1)]
     costs = [cost for cost in costs if cost.subject is subject] or costs
-    costs = [cost for cost in costs if cost.subject.instance is subject.instance] or costs
     costs = [cost for cost in costs if cost.takes_l2 == gradient.takes_l2] or costs
     return sorted(costs, key=lambda cost: cost.inner)
 
 
-def _unless_one_fits(reading: Reading, pairs: list[Pair]) -> Iterator[Finding]:
+def _unless_one_fits(pairs: Iterable[Pair]) -> Iterator[Finding]:
     clashes = [pair.clash() for pair in pairs]
-    confirmed = any(pair.cost.convention.penalty for pair in pairs)
-    if clashes and all(clashes):
-        yield next(filter(None, clashes))
-    elif reading.convention.has_odd_penalty and not confirmed and not reading.inner:
-        yield Finding("wrong-penalty", reading, reading.convention.with_usual_penalty())
+    return filter(None, clashes[:1] if all(clashes) else [])
 
 
 def _separate_bias(gradient: Reading, readings: Sequence[Reading]) -> Iterator[Finding]:
     """Where db has a function of its own, it must follow dw's convention."""
-    biases = [r for r in readings if r.kind == "bias gradient" and r.convention.summed is not None]
-    ours = gradient.convention
+    biases, ours = [r for r in readings if r.kind == "bias gradient"], gradient.convention
     fits = any(r.exact and r.convention.factor(2) == ours.factor(2) for r in biases)
-    if biases and gradient.lacks_db and ours.summed is not None and not fits:
+    if biases and len(gradient.views) == 1 and ours.summed is not None and not fits:
         yield Finding("wrong-bias-gradient", biases[0], ours)
 
 
@@ -78,7 +71,6 @@ class Pair:
     cost: Reading
     gradient: Reading
     source: Reading  # The gradient itself, where that is seen through an update.
-    uses: Sequence[Reading]  # The updates that use the gradient.
     everything: Sequence[Reading]  # All of the program's.
 
     def clash(self) -> Finding | None:
@@ -92,9 +84,7 @@ class Pair:
 
     def _labels(self) -> Finding | None:
         """One needs labels of ±1 and the other 0/1, and no loop converts them."""
-        signed, other = sorted((self.cost, self.gradient), key=lambda r: r.probe.layout.labels)[
-            ::-1
-        ]
+        other, signed = sorted((self.cost, self.gradient), key=lambda r: r.probe.layout.labels)
         labels = other.probe.layout.labels
         if labels == "±1" or signed.probe.layout.labels != "±1" or other.holds(labels="±1"):
             return None
@@ -113,7 +103,8 @@ class Pair:
         called_cost = not cost.inner or any(suggests(COST, name) for name in names)
         if cost.convention.sign < 0 and called_cost and not suggests(LIKELIHOOD, "_".join(names)):
             return Finding("cost-sign", cost, replace(cost.convention, sign=1))
-        if any(use.is_step and use.convention.sign > 0 for use in self.uses):
+        steps = (r for r in self.everything if r.is_step and r.convention.sign > 0)
+        if any(self.source.subject.function in step.subject.reach for step in steps):
             return None
         wanted = replace(gradient.convention, sign=cost.convention.sign)
         return Finding("gradient-sign", gradient, wanted)
@@ -129,7 +120,9 @@ class Pair:
     def _penalty(self) -> Finding | None:
         cost, gradient = self.cost, self.gradient
         ours, theirs = cost.convention.penalty, gradient.convention.penalty
-        if ours.agrees(theirs) or (not ours and self._may_omit_penalty()):
+        # A cost that is only watched may leave out a penalty that it is never told of.
+        told = not cost.inner and (cost.takes_l2 or cost.subject is gradient.subject)
+        if ours.agrees(theirs) or not (ours or told):
             return None
         if ours and theirs and ours.intercept == theirs.intercept and not self._batched:
             # One sample's share of a penalty is a matter of taste.
@@ -137,7 +130,7 @@ class Pair:
             return replace(self, gradient=self.source)._penalty() if passed_on else None
         in_cost = replace(cost.convention, penalty=theirs)
         in_gradient = replace(gradient.convention, penalty=ours)
-        odd_cost = cost.convention.has_odd_penalty > gradient.convention.has_odd_penalty
+        odd_cost = ours.adjustable and not PENALTIES.keys() & cost.convention.words
         mistakes = [
             (not ours, "penalty-not-in-cost", cost),
             (not theirs, "penalty-not-differentiated", gradient),
@@ -149,15 +142,6 @@ class Pair:
         ]
         name, culprit = next((name, culprit) for shown, name, culprit in mistakes if shown)
         return Finding(name, culprit, in_cost if culprit is cost else in_gradient)
-
-    def _may_omit_penalty(self) -> bool:
-        """A cost that is only watched may leave out a penalty that it is never told of."""
-        cost, gradients = self.cost, [r for r in self.everything if r.kind == "gradient"]
-        if cost.subject is self.gradient.subject and not cost.inner:
-            return any(not other.convention.penalty for other in gradients)
-        untold = self.gradient.convention.penalty.adjustable and cost.subject.instance is None
-        logged = is_only_logged(cost, self.everything)
-        return (logged and cost.inner) or ((logged or untold) and not cost.takes_l2)
 
     def _shapes(self) -> Finding | None:
         """Two functions of the same arrays must both be right for some one shape of them."""

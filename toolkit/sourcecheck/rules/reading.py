@@ -11,7 +11,7 @@ from ..._types import Array
 from ...testing.mistakes import CATALOGUE, Mistake
 from ..bind.names import Role, roles_of
 from ..bind.subjects import Subject
-from ..models.cases import SIZES, Case, Size, varied_weights, wide
+from ..models.cases import SIZES, Case, varied_weights, wide
 from ..models.conventions import Convention, Penalty, penalty_basis
 from ..models.quantities import right
 from ..trace.probe import Probe
@@ -55,13 +55,8 @@ class Reading:
     matched: bool = True  # Whether it is a multiple of the right output, or of a known mistake's.
     exact: bool = True  # Whether the multiple is one that a convention explains.
 
-    @property
-    def subject(self) -> Subject:
-        return self.probe.subject
-
-    @property
-    def size(self) -> Size:
-        return self.probe.layout.size
+    def __post_init__(self) -> None:
+        self.subject, self.size = self.probe.subject, self.probe.layout.size
 
     @property
     def name(self) -> str:
@@ -86,15 +81,12 @@ class Reading:
         return self.is_step or self.probe.loop is not None
 
     @property
-    def lacks_db(self) -> bool:
-        """Whether a gradient is given a bias, but leaves db to another function."""
-        return len(self.views) == 1 and self.probe.has(Role.B)
-
-    @property
     def takes_l2(self) -> bool:
         """Whether it is penalised, or has an input that is plainly meant as λ."""
         slots = (slot for slot, role in self.probe.bound.items() if role is Role.L2)
-        meant = any(Role.L2 in roles_of(slot.name) and slot.default for slot in slots)
+        meant = any(
+            Role.L2 in roles_of(slot.name) and (slot.value or slot.is_passed) for slot in slots
+        )
         return meant or bool(self.convention.penalty)
 
     def __call__(self, case: Case, seed: int = 0) -> Array:
@@ -129,6 +121,13 @@ class Reading:
         weights, bias = np.split(vector, [case.w.size])
         return bias if self.kind == "bias gradient" else vector if len(self.views) > 1 else weights
 
+    def making(self, mistake: str) -> Reading:
+        return replace(self, mistake=CATALOGUE[mistake])
+
+    def calls_to(self, other: Subject) -> int:
+        """How often its latest call ran another function."""
+        return self.probe.tracer.calls[other.function.__code__]
+
     def relaid(self, **choices: Any) -> Reading:
         return replace(self, probe=self.probe.relaid(**choices))
 
@@ -137,33 +136,35 @@ class Reading:
         case = wide(self.size)[1]
         return close(self.relaid(**choices).outcome(case), self.expected(case), 0.01)
 
+    def depends_on_order(self, tolerance: float) -> bool:
+        """Whether the output changes when the samples are reordered."""
+        case = wide(self.size)[0]
+        rows = self.table([case, case.samples(np.roll(range(case.m), 3)[::-1])])
+        return rows is not None and not close(rows[0], rows[1], tolerance)
+
     @cached_property
     def is_stochastic(self) -> bool:
-        """Whether it is a step that takes the samples in turn, and so depends on their order."""
-        case = wide(self.size)[0]
+        """Whether it is a step that takes the samples in turn."""
         if self.rate is None or self.probe.layout.per_sample:
             return self.is_step
-        outcomes = self.outcome(case), self.outcome(case.samples(slice(None, None, -1)))
-        return self.subject.uses(".*batch.*") or not close(*outcomes, 1e-14 / self.rate)
+        return self.subject.uses(".*batch.*") or self.depends_on_order(1e-14 / self.rate)
 
-    def measure_penalty(self) -> None:
+    def measure_penalty(self) -> Penalty:
         """Explain, as a penalty, what the output has beyond the data's term."""
         terms, noise = [], 0.0
         for m in SIZES:
             cases, factor = varied_weights(self.size, m), self.convention.factor(m)
-            pairs = [(self.outcome(case), self.expected(case)) for case in cases]
-            rest = np.array(
-                [b * np.nan if isinstance(a, BaseException) else a - b for a, b in pairs]
-            )
-            rest /= factor
-            basis = np.vstack([penalty_basis(case, self.kind).T[: rest.shape[1]] for case in cases])
-            rest = np.nan_to_num(rest.ravel(), nan=1e6, posinf=1e6, neginf=1e6)
+            pairs = ((self.outcome(case), self.expected(case)) for case in cases)
+            rows = [b * np.nan if isinstance(a, BaseException) else a - b for a, b in pairs]
+            basis = np.vstack([penalty_basis(case, self.kind).T[: len(rows[0])] for case in cases])
+            rest = np.nan_to_num(np.ravel(rows) / factor, nan=1e6, posinf=1e6, neginf=1e6)
             terms.append(np.linalg.lstsq(basis, rest)[0])
             noise = max(noise, np.abs(basis @ terms[-1] - rest).max())
         floor = max(min(10 * noise, 0.02), 0.03 * np.abs(terms).max()) + 1e-7
         kept = np.where(np.abs(terms) > floor, terms, 0.0)
         penalty = Penalty(kept, float(noise), self.probe.has(Role.L2))
         self.convention = replace(self.convention, penalty=penalty)
+        return penalty
 
 
 @dataclass(frozen=True)

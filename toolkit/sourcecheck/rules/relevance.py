@@ -25,7 +25,7 @@ class Relevant:
     def __post_init__(self) -> None:
         spoken = any(suggests(".*(logi[st]|sigm).*", x) for x in set().union(*self.mentions))
         self.is_logistic = spoken or any(map(_is_nonlinear, self.readings))
-        for why_not in self._estimate, self._part, self._other_model, self._twin:
+        for why_not in self._estimate, self._other_model, self._twin:
             reasons = {r: why_not(r) for r in self.readings if not r.subject.chosen_as}
             self.left_out |= {r.subject: reason for r, reason in reasons.items() if reason}
             self.readings = [r for r in self.readings if not reasons.get(r)]
@@ -42,17 +42,9 @@ class Relevant:
 
     def _estimate(self, reading: Reading) -> str | None:
         """A finite difference is as right as its cost, and says nothing of the derivation."""
-        costs = [r.subject for r in self.readings if r.kind == "cost"]
-        calls = [reading.probe.tracer.calls[cost.function.__code__] for cost in costs]
+        calls = [reading.calls_to(r.subject) for r in self.readings if r.kind == "cost"]
         repeats = reading.kind == "gradient" and not reading.inner and max(calls, default=0) > 2
-        return "it estimates the gradient from the cost" if repeats and reading.matched else None
-
-    def _part(self, reading: Reading) -> str | None:
-        """A right caller vouches for what it uses."""
-        for caller in self.rivals(reading) if reading.mistake else ():
-            if caller.probe.tracer.calls[reading.subject.function.__code__]:
-                return f"it is a part of {caller.subject.name}"
-        return None
+        return "it estimates the gradient from the cost" if repeats else None
 
     def _other_model(self, reading: Reading) -> str | None:
         """Linear regression, a metric such as the deviance, or a model such as the SVM."""
@@ -61,49 +53,39 @@ class Relevant:
             return "its name sets it aside"
         if reading.mistake is None:
             return None
-        if self._is_least_squares(reading, rivals):
+        if self._is_least_squares(reading, reading.mistake.name):
             return "it is least squares"
         vague = not reading.matched or reading.fault in ("scale", "log-base")
         named_otherwise = subject.named(OTHER) and (vague or rivals)
         unrelated = not (reading.matched or self.is_logistic)
         return SOMETHING_ELSE if named_otherwise or unrelated else None
 
-    def _is_least_squares(self, reading: Reading, rivals: list[Reading]) -> bool:
+    def _is_least_squares(self, reading: Reading, mistake: str) -> bool:
         """A squared error and its gradient are mistakes only as the logistic model's own."""
-        subject, name = reading.subject, reading.mistake and reading.mistake.name
-        linear = {r.kind for r in self.readings if r.mistake is quantities.LINEAR.get(r.kind, "")}
-        is_linear = reading.mistake is quantities.LINEAR.get(reading.kind)
-        meant = suggests(LINEAR, subject.name.replace(".", "_")) or suggests(LINEAR, reading.name)
+        rivals = [r for r in self.rivals(reading) if not reading.subject.calls(r.subject)]
+        linear = [r for r in self.readings if r.mistake is quantities.LINEAR.get(r.kind, "")]
+        meant = suggests(LINEAR, reading.subject.name.replace(".", "_"))
+        if mistake in SQUARED:
+            paired = reading in linear and any(r.kind == "gradient" for r in linear)
+            return (
+                bool(rivals) or meant or paired or reading.inner or not suggests(COST, reading.name)
+            )
         if reading.fault == "extra-sigmoid-derivative":
-            costs = any(r.mistake and r.mistake.name in SQUARED for r in self.readings)
-            return bool(rivals) and (meant or costs)
-        if name in SQUARED:
-            paired = is_linear and ("gradient" in linear or len(self.readings) == 1)
-            return bool(rivals) or meant or paired or not suggests(COST, reading.name)
-        if not is_linear or any(subject.calls(r.subject) for r in rivals):
-            return False
-        replaced = any(r.takes_l2 or not reading.takes_l2 for r in rivals)
-        unread = any(
-            d.subject.uses_exp and subject.function not in d.subject.reach for d in self.doubts
-        )
-        return replaced or meant or unread or not self.is_logistic
+            return bool(rivals) and meant
+        return reading in linear and (bool(rivals) or meant or not self.is_logistic)
 
     def _twin(self, reading: Reading) -> str | None:
         """A wrong function can sometimes be passed over because another does its job rightly."""
         subject, rivals = reading.subject, self.rivals(reading)
         if reading.right or not rivals:
             return None
-        if reading.inner or any(r.subject is subject and r.is_step for r in self.readings):
-            return SOMETHING_ELSE if reading.kind == "cost" and not reading.matched else None
-        half_right = any(r.subject is subject and r.right for r in self.readings)
-        named = half_right or subject.named(COST if reading.kind == "cost" else GRADIENT)
-        wraps = any(subject.calls(r.subject) for r in rivals)
-        if reading.takes_l2 and not any(r.takes_l2 for r in rivals) and (named or reading.matched):
-            return None
-        if (wraps and not named) or not (reading.matched or (named and _is_nonlinear(reading))):
+        if caller := next((r for r in rivals if r.calls_to(subject)), None):
+            return f"it is a part of {caller.subject.name}"
+        named = subject.named(COST if reading.kind == "cost" else GRADIENT)
+        if not (reading.matched or named or (reading.inner and reading.kind == "gradient")):
             return SOMETHING_ELSE
-        neither_used = not any(self.is_used(r.subject) or r.inner for r in rivals)
-        if self.is_used(subject) or (reading.matched and (wraps or neither_used)):
+        stands_alone = reading.inner or reading.takes_l2 or self.is_used(subject)
+        if stands_alone or not any(self.is_used(r.subject) for r in rivals):
             return None
         other, option = rivals[0].subject.name, reading.kind.split()[-1]
         reason = f"it is wrong but unused, and {other} is right; name one with --{option}"
@@ -113,11 +95,11 @@ class Relevant:
     def _stands(self, doubt: Doubt) -> bool:
         """A doubt matters unless something else settles what it is about."""
         subject = doubt.subject
-        if any(r.right and r.subject.calls(subject) and _covers(r, doubt) for r in self.readings):
+        others = [r for r in self.readings if (r.kind == "cost") == (doubt.kind == "cost")]
+        if any(r.right and r.subject.calls(subject) for r in others):
             return False
         if doubt.firm or subject.chosen_as:
             return True
-        others = [r for r in self.readings if _covers(r, doubt)]
         if subject.named(ASIDE) or (others and subject.named(TRAINER)):
             return False
         named = subject.named(f"{COST}|{GRADIENT}")
@@ -127,11 +109,6 @@ class Relevant:
         return takes_l2 and named and not any(r.takes_l2 for r in others)
 
 
-def _covers(reading: Reading, doubt: Doubt) -> bool:
-    return reading.kind == doubt.kind or (reading.kind, doubt.kind) == ("update", "gradient")
-
-
 def _is_nonlinear(reading: Reading) -> bool:
-    """Whether it has a sigmoid or a logarithm, or is handed what one has made."""
-    fed = any(map(reading.probe.has, (*FORWARD, Role.SIGMOID)))
-    return fed or reading.subject.uses_exp or reading.subject.uses_log
+    """Whether it has a sigmoid, or is handed what one has made."""
+    return reading.subject.uses_exp or any(map(reading.probe.has, (*FORWARD, Role.SIGMOID)))

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._types import Array
 from ..bind import loops, syntax
+from ..bind.subjects import Subject
 from ..models.cases import Case, at_optimum, gentle, wide
 from ..models.conventions import Convention
 from .reading import Finding, Reading, attempt, close
@@ -30,29 +31,36 @@ def rests_at_optimum(step: Reading) -> bool:
     return steps is not None and bool(np.abs(steps[0]).max() < 1e-4 * np.abs(steps[1]).max())
 
 
-def resets_weights(step: Reading) -> bool:
-    """Whether every pass of a loop over epochs ends at the same weights, wherever it starts."""
-    case, loop = wide(step.size)[0], step.probe.loop
-    if not loop or not (loops.counts_steps(loop.node) or len(step.subject.loops) == 1):
-        return False
+def standstill(step: Reading) -> str | None:
+    """The mistake of a loop that never moves its weights, or ends every epoch at the same ones."""
+    subject, loop, case = step.subject, step.probe.loop, wide(step.size)[0]
     ends = _trajectory(step, case, 2) + _trajectory(step, case.at(2 * case.theta), 1)
-    return (
-        len(ends) == 3 and bool(ends[0].any()) and all(np.array_equal(end, ends[0]) for end in ends)
-    )
+    if not loop or len(ends) < 3 or not np.array_equal(ends[0], ends[1]):
+        return None
+    if np.array_equal(ends[0], ends[2]):
+        return "weights-reset" if loops.counts_steps(loop.node) or subject.loops == [loop] else None
+    waits = subject.may_stop_early or subject.uses(".*batch.*") or not subject.uses_exp
+    return "weights-not-updated" if close(ends[0], case.theta, 0) and not waits else None
 
 
 def loop_mistake(step: Reading) -> Finding | None:
-    """What is wrong with a loop whose first step is right."""
-    if (loop := step.probe.loop) is None:
-        return None
+    """What is wrong with a loop whose first step, or whose loss, is right."""
+    if (loop := step.probe.loop) is None or not step.is_step:
+        return _autograd_mistake(step.subject) if loop and step.subject.uses_autograd else None
     for outer in (x for x in step.subject.loops if x == loop or loop.node.lineno in x.body):
         if leaves := _early_exit(outer.node.body):
             return Finding("early-return", step, line=(loop.code.co_filename, leaves.lineno))
-        if outer != loop and resets_weights(replace(step, probe=replace(step.probe, loop=outer))):
+        epoch = replace(step, probe=replace(step.probe, loop=outer))
+        if outer != loop and standstill(epoch) == "weights-reset":
             return Finding("weights-reset", step)
-    if step.kind == "gradient" and (name := _second_step(step)):
+    if name := _second_step(step) if step.kind == "gradient" else _idle_bias(step):
         return Finding(name, step)
     return _several_samples(step) if step.probe.layout.samples == "one row" else None
+
+
+def _idle_bias(update: Reading) -> str | None:
+    steps = update.table(wide(update.size))
+    return "bias-forgotten" if steps is not None and not steps[:, -1].any() else None
 
 
 def _early_exit(body: list[ast.stmt]) -> ast.stmt | None:
@@ -71,7 +79,7 @@ def _early_exit(body: list[ast.stmt]) -> ast.stmt | None:
 def _trajectory(step: Reading, case: Case, passes: int) -> list[Array]:
     """The parameters after each pass that the loop makes, up to a number."""
     seen, state = attempt(step.probe.passes, case, passes), step.probe.state
-    if isinstance(seen, BaseException) or state is None:
+    if isinstance(seen, BaseException) or state is None or not step.views:
         return []
     return [np.concatenate([view.take(state.read(x)) for view in step.views]) for x in seen[1:]]
 
@@ -98,8 +106,8 @@ def _several_samples(step: Reading) -> Finding | None:
     batch, case = step.relaid(samples="rows"), wide(step.size)[0]
     seeds = range(20 if step.subject.is_random else 1)
     plain = [batch.outcome(case, seed) for seed in seeds]
-    backwards = batch.outcome(case.samples(slice(None, None, -1)))
-    if close(plain[0], backwards, 1e-9) and not batch.holds():
+    is_batch = isinstance(plain[0], np.ndarray) and not batch.depends_on_order(1e-9)
+    if is_batch and not (step.subject.is_random or batch.holds()):
         return Finding("unknown", batch)
 
     def share_seeing(i: int) -> float:
@@ -111,11 +119,8 @@ def _several_samples(step: Reading) -> Finding | None:
     return Finding("samples-unvisited", step) if misses else None
 
 
-def autograd_mistake(loss: Reading) -> Finding | None:
+def _autograd_mistake(subject: Subject) -> Finding | None:
     """Autograd supplies the gradient, but the loop must still clear it and take the step."""
-    subject = loss.subject
-    if not (loss.probe.loop and subject.uses_autograd):
-        return None
     targets = [target for node in subject.nodes for target in getattr(node, "targets", ())]
     cleared = subject.uses(".*zero_grad.*|zero|fill") or "grad" in map(syntax.name_of, targets)
     if not subject.words & {"step", "grad"}:

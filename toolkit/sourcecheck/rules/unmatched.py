@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...testing.mistakes import CATALOGUE
 from ..bind import loops, names
 from ..bind.names import COST, GRADIENT, Role, roles_of, suggests
 from ..bind.roles import assignments, bindings
@@ -20,10 +19,10 @@ from ..run.loader import Program
 from ..trace.loop_state import BIAS, WEIGHTS
 from ..trace.probe import RESULT, Probe
 from ..trace.values import Leaves
-from . import symptoms, training
+from . import training
 from .errors import blame
 from .match import db_views, dw_views, scalar_views
-from .reading import Doubt, Kind, Reading, View
+from .reading import Doubt, Kind, Reading, View, close
 
 # Code with these may reweight, precondition or be another model, and so rightly differ.
 ELABORATE = (
@@ -47,14 +46,19 @@ class Unmatched:
     def __post_init__(self) -> None:
         self.subject = subject = self.found.subject
         used = [r for r in self.known if r.subject is subject or subject.calls(r.subject)]
-        self.gradients = [r for r in used if r.kind == "gradient"]
+        self.has_gradient = any(r.kind == "gradient" for r in used)
+        moves = subject.uses_exp and any(loops.updates(loop.node) for loop in subject.loops)
+        steps = moves or self.has_gradient or subject.uses_autograd
+        aside = subject.named(f"{names.ASIDE}|{names.PREDICTOR}")
+        self.is_trainer = subject.trains and steps and not aside
 
     def charges(self) -> Iterator[Charge]:
         """An accusation or a doubt for each thing that it seems meant to compute and does not."""
-        subject, nodes = self.subject, {loop.node for loop in self.subject.loops}
+        subject = self.subject
         # A loop may have been read in another form, cut out of its function.
-        forms = [r for r in self.known if nodes & {loop.node for loop in r.subject.loops}]
-        readings = self.found.readings + forms
+        readings = [
+            r for r in self.known if r.subject is subject or r.subject.shares_a_loop(subject)
+        ]
         seen = {r.kind for r in readings if r.is_step or not (r.kind == "gradient" and r.inner)}
         if seen - {"cost", "gradient"} or self.found.is_wrapper or (seen and subject.uses_autograd):
             return
@@ -65,8 +69,7 @@ class Unmatched:
             if not isinstance(charge, Doubt):
                 yield charge
             elif not subject.cut_from:  # Or else the loop's own function has given the reason.
-                trainer = kind == "gradient" and self._is_trainer()
-                yield replace(charge, firm=charge.firm or trainer)
+                yield replace(charge, firm=charge.firm or (kind == "gradient" and self.is_trainer))
 
     def _likeliest_call(self) -> tuple[Probe | None, bool]:
         """A call, and whether the rest of the program makes it certain."""
@@ -84,8 +87,7 @@ class Unmatched:
         layouts = [(float(r.inner), r.probe.layout) for r in sorted(others, key=lambda r: r.inner)]
         for _, roles, layout in bindings(best, layouts, False):
             probe = Probe(subject, roles, layout)
-            suits = probe.is_plain and multiclass <= (layout.k > 1)
-            if suits and (found.call(probe) or not ran):
+            if probe.is_plain and multiclass <= (layout.k > 1) and (found.call(probe) or not ran):
                 return probe, True
         ran.sort(key=lambda p: not any(dw_views(found.ran[p], p.layout)))
         return next(iter([*ran, *found.failed]), None), False
@@ -107,52 +109,40 @@ class Unmatched:
             own = subject.function.__code__.co_names
             return labelled and any(suggests(names.LOGARITHM, name) for name in own)
         exponential = subject.uses_exp and (self.probe in self.found.ran or not subject.uses_log)
-        return self._is_trainer() or (labelled and (exponential or bool(self.found.readings)))
-
-    def _is_trainer(self) -> bool:
-        """Whether it has a loop that moves something, by a gradient that may be ours."""
-        subject = self.subject
-        if not subject.trains or subject.named(f"{names.ASIDE}|{names.PREDICTOR}"):
-            return False
-        moves = subject.uses_exp and any(loops.updates(loop.node) for loop in subject.loops)
-        steps = moves or self.gradients or subject.uses_autograd
-        return bool(steps) and all(r.inner for r in self.found.readings)
+        return self.is_trainer or (labelled and (exponential or bool(self.found.readings)))
 
     def _charge(self, kind: Kind) -> Charge:
         """What to make of the outputs that no reading accounts for, or of the lack of any."""
         held = (probe for probe in self.found.ran if probe.holds_weights and kind == "cost")
         probe = next(held, self.probe)
         if probe not in self.found.ran:
-            sure = self.sure and not self.subject.trains  # A trainer has settings to guess.
-            if isinstance(blamed := blame(self.found, probe, self.program, sure=sure), str):
+            if isinstance(blamed := blame(self.found, probe, self.program), str):
                 return Doubt(self.subject, kind, blamed)
-            return self._reading(blamed[0], kind, (View((RESULT,)),) * 2, blamed[1])
+            return self._reading(blamed[0], kind, (View((RESULT,)),) * 2).making(blamed[1])
         taken = {view.path for reading in self.found.readings for view in reading.views}
         outputs = {path: x for path, x in self.found.ran[probe].items() if path not in taken}
-        reading = self._reading(probe, kind, _views(kind, probe, outputs), "unknown")
+        reading = self._reading(probe, kind, _views(kind, probe, outputs))
         if kind == "gradient" and (probe.loop or (reading.views and _is_update(reading))):
             return self._update(probe)
         if kind == "gradient" and not probe.has_features:
             return None  # A part of the chain rule, which counts through the function that uses it.
         return self._wrong_value(reading) if reading.views else self._wrong_shape(reading, outputs)
 
-    def _reading(self, probe: Probe, kind: Kind, views: tuple[View, ...], mistake: str) -> Reading:
+    def _reading(self, probe: Probe, kind: Kind, views: tuple[View, ...]) -> Reading:
         """In the convention of a right function beside it, or else the mean cost's."""
         rights = (r for r in [*self.found.readings, *self.known] if r.right and r.probe.has_labels)
         theirs = next((r.convention for r in rights), Convention())
         if theirs.penalty.adjustable and not probe.has(Role.L2):
             theirs = Convention(theirs.sign, theirs.summed)
-        return Reading(probe, kind, views, CATALOGUE[mistake], theirs, matched=False)
+        return Reading(probe, kind, views, None, theirs, matched=False)
 
     def _is_borne_out(self, reading: Reading) -> bool:
-        probe = reading.probe
-        return self.sure or (probe.is_plain and (self._is_named(reading.kind) or bool(probe.loop)))
+        return self.sure or (reading.probe.is_plain and self._is_named(reading.kind))
 
     def _wrong_value(self, reading: Reading) -> Charge:
         subject, kind, probe = self.subject, reading.kind, reading.probe
         no_log = kind == "cost" and not subject.uses_log
-        is_count = kind == "cost" and (no_log or probe.loop) and symptoms.is_whole(reading)
-        if is_count or (no_log and subject.named(names.LIKELIHOOD)):
+        if (no_log and subject.named(names.LIKELIHOOD)) or (kind == "cost" and _is_whole(reading)):
             return None  # A product of probabilities, or a count of errors.
         unsteady = probe.loop and (probe.layout.per_sample or not probe.holds_weights)
         if self._is_borne_out(reading) and not unsteady and not self._is_elaborate(probe):
@@ -164,17 +154,14 @@ class Unmatched:
         subject, kind, probe = self.subject, reading.kind, reading.probe
         named, returned = self._is_named(kind), [path for path in outputs if path[0] == RESULT]
         if returned and self._is_borne_out(reading) and not subject.trains and probe.layout.k == 1:
-            views, size = (View(returned[0]),), outputs[returned[0]].size
-            wants_db = any(r.kind == kind == "gradient" and r.lacks_db for r in self.known)
-            if named and wants_db and size == 1:
-                return self._reading(probe, "bias gradient", views, "wrong-bias-gradient")
+            reading, size = replace(reading, views=(View(returned[0]),)), outputs[returned[0]].size
+            if named and size == 1:
+                return replace(reading, kind="bias gradient").making("wrong-bias-gradient")
             if named:
-                return self._reading(probe, kind, views, "wrong-shape")
-            if kind == "gradient" and not self.found.readings and size < SIZES[0]:
-                rows = replace(reading, views=views).table(gentle(reading.size))
-                smooth = rows is not None and not np.allclose(rows * 500, np.round(rows * 500))
-                return Doubt(subject, kind, "it may be a gradient gone wrong") if smooth else None
-        if (named and not self.found.readings) or probe.loop or self._is_trainer():
+                return reading.making("wrong-shape")
+            if not self.found.readings and size < SIZES[0] and not _is_whole(reading):
+                return Doubt(subject, kind, f"it may be a {kind} gone wrong")
+        if named or probe.loop or self.is_trainer:
             return Doubt(subject, kind, f"no {kind} was found in what it returns or keeps")
         return None
 
@@ -187,51 +174,32 @@ class Unmatched:
 
     def _update(self, probe: Probe) -> Charge:
         """An update that is no multiple of the gradient: Newton's or Adam's, or a wrong one."""
-        if not all(reading.right for reading in self.gradients):
-            return None
         simple = probe.is_plain and not self._is_elaborate(probe, f"{ELABORATE}|{RESHAPES_STEP}")
         alike = [p for p in self.found.ran if p.loop == probe.loop and p.layout.k == probe.layout.k]
-        steps = [step for p in [probe, *alike[:TRIED]] if (step := self._step(p))]
-        for sign, step in sorted(((training.direction(s), s) for s in steps), key=lambda p: -p[0]):
-            trusted = self.gradients and step.probe is probe and (sign < 0 or not simple)
-            if sign and (trusted or training.rests_at_optimum(step)):
-                uphill = replace(step, mistake=CATALOGUE["uphill"])
-                return replace(step, kind="update", mistake=None) if sign > 0 else uphill
-        if probe.is_plain and not self.subject.uses_autograd and (wrong := self._bad_loop(probe)):
-            return wrong
-        own_formula = simple and self.subject.uses_exp and not self.gradients
-        own = self._step(probe) if own_formula else None
-        if own and not symptoms.is_whole(own) and (probe.has(Role.RATE) or not own.is_stochastic):
+        steps = {
+            step: training.direction(step) for step in map(self._step, [probe, *alike[:TRIED]])
+        }
+        own = next(iter(steps))
+        for step in sorted(filter(steps.get, steps), key=steps.__getitem__, reverse=True):
+            if (self.has_gradient and step is own and not simple) or training.rests_at_optimum(
+                step
+            ):
+                return replace(step, kind="update") if steps[step] > 0 else step.making("uphill")
+        if probe.is_plain and probe.loop and not self.subject.uses_autograd:
+            if path := _reshaped(probe, self.found.ran[probe]):
+                return self._reading(probe, "gradient", (View(path),)).making("update-reshapes")
+            if name := training.standstill(own):
+                return own.making(name)
+        own_formula = simple and self.subject.uses_exp and not self.has_gradient
+        if own_formula and probe.has(Role.RATE) and not _is_whole(own):
             return _accusation(own)
         why = "its update follows no gradient of logistic regression, right or wrong"
         return Doubt(self.subject, "gradient", why)
 
-    def _step(self, probe: Probe) -> Reading | None:
-        outputs = self.found.ran[probe]
-        if _reshaped(probe, outputs) or not (views := _views("gradient", probe, outputs)):
-            return None
+    def _step(self, probe: Probe) -> Reading:
+        views = _views("gradient", probe, self.found.ran[probe])
         rate = self.subject.rate if probe.has(Role.RATE) else 1.0
-        return Reading(probe, "gradient", views, CATALOGUE["unknown"], rate=rate, matched=False)
-
-    def _bad_loop(self, probe: Probe) -> Reading | None:
-        """A loop that changes the shape of its weights, resets them, or never moves them."""
-        if path := _reshaped(probe, self.found.ran[probe]):
-            return self._reading(probe, "gradient", (View(path),), "update-reshapes")
-        if not (probe.loop and (step := self._step(probe))):
-            return None
-        if training.resets_weights(step):
-            return replace(step, mistake=CATALOGUE["weights-reset"])
-        moves = step.table(wide(step.size))
-        still = moves is not None and not moves.any() and self.gradients
-        if still and not (self.subject.may_stop_early or self.subject.uses(".*batch.*")):
-            return replace(step, mistake=CATALOGUE["weights-not-updated"])
-        return None
-
-
-def _accusation(reading: Reading) -> Reading | Doubt:
-    if symptoms.transforms_features(reading):
-        return Doubt(reading.subject, reading.kind, RESCALES, firm=True)
-    return replace(reading, mistake=CATALOGUE[symptoms.classify(reading)])
+        return Reading(probe, "gradient", views, rate=rate, matched=False)
 
 
 def _views(kind: Kind, probe: Probe, outputs: Leaves) -> tuple[View, ...]:
@@ -242,8 +210,7 @@ def _views(kind: Kind, probe: Probe, outputs: Leaves) -> tuple[View, ...]:
     if probe.loop:
         outputs = {path: outputs[path] for path in (WEIGHTS, BIAS) if path in outputs}
     for dw, db in dw_views(outputs, probe.layout):
-        others = db_views(outputs, probe.layout.k)
-        others = [v for v in others if v.path != dw.path and not suggests(COST, v.name)]
+        others = [v for v in db_views(outputs, probe.layout.k) if v.path != dw.path]
         parts_of_dw = probe.has(Role.B) and others and all(v.path[:-1] == dw.path for v in others)
         if db or not parts_of_dw:
             return (dw, db) if db else (dw, *others[:1])
@@ -257,7 +224,51 @@ def _reshaped(probe: Probe, outputs: Leaves) -> tuple[str, ...]:
 
 
 def _is_update(reading: Reading) -> bool:
+    """Whether the output is close to the weights that went in."""
     case = gentle(reading.size)[0]
-    got = reading.outcome(case)
-    near = isinstance(got, np.ndarray) and np.allclose(got[: case.w.size], case.w.ravel(), 0, 0.01)
-    return near or reading.subject.named(names.TRAINER)
+    got = replace(reading, views=reading.views[:1]).outcome(case)
+    return close(got, case.w.ravel(), 0.01) or reading.subject.named(names.TRAINER)
+
+
+def _is_whole(reading: Reading) -> bool:
+    """Whether the output is whole numbers, before or after a division by m."""
+    rows = reading.table(wide(reading.size))
+    totals = np.array(0.5) if rows is None else rows[:, : reading.size[0]] * SIZES[1]
+    return np.allclose(totals, np.round(totals), 0, 1e-6)
+
+
+def _accusation(reading: Reading) -> Reading | Doubt:
+    """The kind of mistake that an output shows, though it matches no one formula."""
+    case, is_cost = wide(reading.size)[0], reading.kind == "cost"
+    if _rescales(reading):
+        return Doubt(reading.subject, reading.kind, RESCALES, firm=True)
+    if _is_whole(reading):
+        return reading.making("integer-gradient")
+    got, expected = reading.outcome(case), reading.expected(case)[: case.w.size]
+    crossed = isinstance(got, np.ndarray) and close(got[: case.w.size][::-1], expected, 1e-3)
+    if crossed or reading.depends_on_order(1e-3):
+        return reading.making("misplaced-index")
+    return reading.making("garbled-cross-entropy" if is_cost else "unknown")
+
+
+def _rescales(reading: Reading) -> bool:
+    """Whether it works on other features than those that it is given, as after standardising.
+
+    Where one feature is twice another, weight can move between them with no change to the logits.
+    That leaves any function of the logits as it was. It does not show a common factor, such as 255.
+    """
+    case, subject = replace(wide(reading.size)[1], l2=0.0), reading.subject
+    if len(case.w) < 2 or not close(reading.outcome(case), reading.outcome(case), 1e-9):
+        return False
+    numbers = subject.numbers | {s.value for s in subject.slots if type(s.value) in (int, float)}
+    factors = [c for x in numbers - {0, 1} for c in (x, 1 / x)][:20]
+    others = [replace(case, X=c * case.X) for c in factors]
+    others += [case.at(c * case.theta) for c in factors if reading.kind == "cost"]
+    others += [case.at(-case.theta)] * (case.w.ndim > 1)  # Some write the softmax of −Z.
+    for got in map(reading.outcome, others):
+        if any(close(got, k * reading.expected(case), 1e-5) for k in (1, -1, case.m, -case.m)):
+            return True
+    X, w = case.X.copy(), case.w.copy()
+    X[1], w[0], w[1] = 2 * X[0], w[0] + 0.6, w[1] - 0.3
+    rows = reading.table([replace(case, X=X), replace(case, X=X, w=w)])
+    return rows is not None and not close(rows[0], rows[1], 1e-3)

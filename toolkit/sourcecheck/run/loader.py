@@ -17,14 +17,13 @@ from typing import Any
 import numpy as np
 
 from ..bind import loops, syntax
-from ..bind.names import PATH, Role, roles_of, suggests
+from ..bind.names import MODULE, PATH, Role, roles_of, suggests
 from ..trace.tracer import Tracer
 from ..trace.values import UNSET, Count
 from .imports import Absent, Lazy, loads_at_once, resolve
 from .outdated import HELPERS, Tolerant
 from .source import Cell, Use, read_cells
 
-MODULE = "__submission__"
 # A constant may be built by calls into these modules, or to these builtins.
 PURE = {"numpy", "math", "random", "collections", "typing", "functools", "decimal", "dataclasses"}
 PURE |= {"torch", "jax", "tqdm", "logging"}

@@ -3,9 +3,9 @@
 import copy
 import random
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -21,7 +21,7 @@ from ..run.outdated import USES
 from ..run.source import Use
 from .loop_state import LoopState, NoParameters, find_state
 from .tracer import Loop, Tracer, Watcher
-from .values import UNSET, Leaves, changes, fresh, leaves
+from .values import Leaves, changes, fresh, leaves
 
 RESULT = "<result>"
 
@@ -41,10 +41,17 @@ class Probe:
     state: LoopState | None = None
     holds_weights: bool = False  # Whether every update is undone at once.
     watch: Watcher | None = None
-    # From the latest call:
-    tracer: Tracer = field(init=False, default_factory=Tracer)
-    given: dict[Slot, Any] = field(init=False)
-    outdated: list[Use] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        pairs = zip(self.subject.slots, self.roles, strict=True)
+        self.bound = {slot: role for slot, role in pairs if role is not Role.KEEP}
+        self.has_labels = not LABELLED.isdisjoint(self.roles)
+        self.has_features = not {Role.X, Role.CACHE, *DATASETS}.isdisjoint(self.roles)
+        self.tracer, self.given, self.outdated = (
+            Tracer(),
+            dict[Slot, Any](),
+            list[Use](),
+        )  # The latest call's.
 
     def has(self, role: Role) -> bool:
         """Whether the code is given this, as an input, a setting or a variable of its loop."""
@@ -53,14 +60,6 @@ class Probe:
             return True
         in_loop = self.state and {Role.B: self.state.bias, Role.RATE: self.state.rate}.get(role)
         return role in self.roles or bool(in_loop)
-
-    @property
-    def has_labels(self) -> bool:
-        return not LABELLED.isdisjoint(self.roles)
-
-    @property
-    def has_features(self) -> bool:
-        return not {Role.X, Role.CACHE, *DATASETS}.isdisjoint(self.roles)
 
     @property
     def is_plain(self) -> bool:
@@ -73,12 +72,6 @@ class Probe:
         shaped = self.layout.k > 1 or not {Role.W, *BUNDLES, *FORWARD}.isdisjoint(self.roles)
         return self.layout if shaped or self.layout.w == "scalar" else replace(self.layout, w="")
 
-    @cached_property
-    def bound(self) -> dict[Slot, Role]:
-        """The slots that are given a value, rather than left as they were."""
-        pairs = zip(self.subject.slots, self.roles, strict=True)
-        return {slot: role for slot, role in pairs if role is not Role.KEEP}
-
     def relaid(self, **choices: Any) -> Probe:
         """The same call with other choices of layout."""
         return replace(self, layout=replace(self.layout, **choices))
@@ -87,17 +80,15 @@ class Probe:
         """A fresh value for each slot, but for arguments that keep their defaults."""
         special: dict[Role, Any] = {Role.INDEX: j, Role.STEPS: 1000 if self.loop else 1}
         special |= {Role.W: case.w[0]} if Role.W2 in self.roles else {}
-        values, kept = {}, {}
-        for slot, role in zip(self.subject.slots, self.roles, strict=True):
-            if role in special:
-                values[slot] = special[role]
-            elif role is Role.X and Role.X2 in self.roles:
-                values[slot] = self.layout.value(Role.X2, replace(case, X=case.X[:1]), self.subject)
-            elif role is not Role.KEEP:
-                values[slot] = self.layout.value(role, case, self.subject)
-            elif slot.place != "argument" or slot.passed is not UNSET:
-                kept[slot] = slot.value
-        copies = fresh([*kept.values()]) if kept else []  # Together: one may refer to another.
+        if Role.X2 in self.roles:
+            special[Role.X] = self.layout.value(Role.X2, replace(case, X=case.X[:1]))
+        values = {
+            slot: special[role] if role in special else self.layout.value(role, case, self.subject)
+            for slot, role in self.bound.items()
+        }
+        kept = [s for s in self.subject.slots if s.place != "argument" or s.is_passed]
+        kept = [slot for slot in kept if slot not in values]
+        copies = fresh([s.value for s in kept]) if kept else []  # Together: one may hold another.
         return values | dict(zip(kept, copies, strict=True))
 
     def __call__(self, case: Case, seed: int = 0) -> Leaves:
@@ -173,8 +164,9 @@ class Probe:
             random.seed(seed)
             np.random.seed(seed)  # noqa: NPY002, since it is the learner's generator.
         arguments = {slot.name: value for slot, value in values.items() if slot.place == "argument"}
-        this = [] if subject.instance is None else [self._instance_with(values)]
+        this = [] if subject.instance is None else [copy.copy(subject.instance)]
         attributes = getattr(this[0], "__dict__", {}) if this else {}
+        attributes |= {slot.name: value for slot, value in values.items() if slot.place == "self"}
         scopes = {id(function.__globals__): function.__globals__ for function in subject.reach}
         shared = [(s, name) for s in scopes.values() for name in subject.shared if name in s]
 
@@ -197,13 +189,6 @@ class Probe:
             USES.clear()
             yield call, variables
             self.outdated = USES.copy()
-
-    def _instance_with(self, values: dict[Slot, Any]) -> Any:
-        this = copy.copy(self.subject.instance)
-        for slot in (slot for slot in values if slot.place == "self"):
-            with suppress(AttributeError):
-                object.__setattr__(this, slot.name, values[slot])
-        return this
 
 
 def _joined(runs: list[Leaves], join: Callable[[list[Any]], Any]) -> Leaves:

@@ -1,0 +1,142 @@
+"""Look closer at one reading: at its side effects, its whole numbers, its penalty, large logits."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+from ..bind.names import REGULARISED, Role, roles_of
+from ..bind.roles import ARRAYS, FORWARD
+from ..models.cases import saturated, wide
+from ..models.conventions import Convention, Penalty
+from ..run.confine import Patch, patched
+from ..trace.values import changes, leaves
+from . import training
+from .reading import Finding, Reading, close
+
+STALE = 1000.0
+ROUNDING = 2e-4  # What a result that is rounded to four decimals leaves unexplained.
+EPSILON = 0.01  # And a result with a small constant inside its logarithm.
+_UNCLEARED: list[Callable[..., Any]] = [np.empty, np.empty_like]
+
+
+def examine(reading: Reading, wanted: Convention) -> Finding | None:
+    """The first thing that is wrong with a cost, a gradient or an update."""
+    if reading.right and reading.kind not in ("cost", "gradient"):
+        return training.loop_mistake(reading)
+    if name := _side_effect(reading) or _plain_mistake(reading, wanted):
+        return Finding(name, reading, wanted)
+    if finding := training.loop_mistake(reading):
+        return finding
+    unstable = saturation(reading)
+    if name := _penalty_mistake(reading, clipped=unstable is not None):
+        if wanted.penalty is reading.convention.penalty:
+            wanted = replace(wanted, penalty=Penalty())
+        if reading.probe.has(Role.L2) and not wanted.penalty:  # What most courses would write:
+            wanted = wanted.with_penalty(
+                "lambda/2" if wanted.summed else "lambda/2m", intercept=False
+            )
+        return Finding(name, reading, wanted)
+    return Finding(unstable, reading) if unstable else None
+
+
+def filled_arrays(value: float = 0.0) -> Iterator[Patch]:
+    """Patches that make `np.empty` repeatable: what it finds in memory is `value`."""
+
+    def filling(make: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(make)
+        def filled(*args: Any, **options: Any) -> Any:
+            if (array := make(*args, **options)).dtype.kind == "f":
+                array.fill(value)
+            return array
+
+        return filled
+
+    return ((np, make.__name__, filling(make)) for make in _UNCLEARED)
+
+
+def _side_effect(reading: Reading) -> str | None:
+    """Whether the call changes its inputs, or the result depends on anything but them."""
+    probe, case = reading.probe, wide(reading.size)[0]
+    first = reading.outcome(case)
+    if not close(first, first, 0):  # It fails, or is NaN.
+        return None
+    before = probe.inputs(case.samples([-1]) if probe.layout.per_sample else case)
+    # A backward pass often turns the probabilities that it is handed into residuals, in place.
+    arrays = [slot for slot, role in probe.bound.items() if role in ARRAYS - FORWARD]
+    changed = any(changes(dict(leaves(before[s])), dict(leaves(probe.given[s]))) for s in arrays)
+    if changed and not (reading.inner or probe.has(Role.RATE)):
+        return "changes-its-argument"
+    if not close(reading.outcome(case), first, 1e-6):
+        return None if reading.subject.is_random or reading.inner else "total-not-reset"
+    with patched(filled_arrays(STALE)):
+        return None if close(reading.outcome(case), first, 1e-3) else "empty-accumulator"
+
+
+def _plain_mistake(reading: Reading, wanted: Convention) -> str | None:
+    """The name of the mistake that one call shows."""
+    own = reading.convention
+    if reading.mistake is None:
+        return "uphill" if reading.is_step and own.sign < 0 else _truncation(reading)
+    # Where dw and db disagree, and dw leaves the cost's convention, it is dw that is wrong.
+    if reading.mistake.name == "wrong-bias-gradient" and own.factor(2) != wanted.factor(2):
+        return "gradient-sign" if own.sign != wanted.sign else "gradient-not-averaged"
+    return reading.mistake.name
+
+
+def _truncation(reading: Reading) -> str | None:
+    """Whether it keeps fractions in an integer array: its own, or one like the labels."""
+    probe, case = reading.probe, wide(reading.size)[1]
+    if reading.is_step and probe.state and probe.state.whole and not probe.layout.per_sample:
+        return "integer-weights"
+    if probe.layout.labels == "0/1" and reading.holds():
+        got = reading.relaid(labels="integer 0/1").outcome(case)
+        if isinstance(got, np.ndarray) and not close(got, reading.expected(case), 0.05):
+            return "integer-gradient"
+    return None
+
+
+def _penalty_mistake(reading: Reading, *, clipped: bool) -> str | None:
+    """The name of what is wrong with the rest of the output, if anything is."""
+    penalty, case = reading.convention.penalty, replace(wide(reading.size)[1], l2=0.0)
+    if reading.inner and reading.kind == "cost" and clipped:
+        return None  # The constant in its logarithm would pass for part of a penalty.
+    if penalty.noise > (EPSILON if clipped or reading.inner else ROUNDING):
+        plain = reading.expected(case, replace(reading.convention, penalty=Penalty()))
+        if close(reading.outcome(case), plain, EPSILON) and reading.probe.has(Role.L2):
+            return None if reading.is_stochastic else "wrong-penalty"
+        return None if reading.is_step else "unknown"  # Weights may see one another's moves.
+    if not penalty.is_sound:
+        rewards = (penalty.terms <= 0).all() and reading.kind == "gradient"
+        return "penalty-sign" if rewards else "wrong-penalty"
+    # Courses give the plain cost an unused λ too, so the name must say that it is regularised.
+    promised = reading.subject.named(REGULARISED) and not (reading.inner and reading.kind == "cost")
+    return "penalty-ignored" if promised and ignores_l2(reading) else None
+
+
+def ignores_l2(reading: Reading) -> bool:
+    """Whether it has an input that can only be λ, to no effect, and no flag to turn it off."""
+    given = any(roles_of(slot.name) == {Role.L2} for slot in reading.probe.bound)
+    flags = any(isinstance(slot.value, bool | str | None) for slot in reading.subject.slots)
+    return given and not (reading.convention.penalty or flags)
+
+
+def saturation(reading: Reading) -> str | None:
+    """The name of the way in which a right reading fails at large logits, if it does."""
+    for case in saturated(reading.size):
+        got = reading.outcome(case)
+        if isinstance(got, np.ndarray) and np.isfinite(got).all():
+            if not (reading.is_stochastic or close(got, reading.expected(case), EPSILON)):
+                return "clipped-probability"
+        elif isinstance(got, np.ndarray) or is_arithmetic(got):
+            if np.abs(case.Z).max() > 709:
+                return "exp-overflow"
+            return "log-of-sigmoid" if reading.kind == "cost" else "saturated-quotient"
+    return None
+
+
+def is_arithmetic(error: BaseException) -> bool:
+    """Whether it is an overflow, a division by zero or the logarithm of zero."""
+    return isinstance(error, ArithmeticError) or "positive input" in str(error)
