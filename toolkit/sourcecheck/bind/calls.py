@@ -30,9 +30,7 @@ def survey_all(subjects: Sequence[Subject], program: Program) -> list[Survey]:
     known: list[Reading] = []
     order = sorted(subjects, key=lambda s: (s.cut_from is not None, -len(s.reach), not s.uses_log))
     for subject in order:
-        forms = (
-            r for found in done.values() for r in found.readings if r.subject.shares_a_loop(subject)
-        )
+        forms = [r for s in done if s.shares_a_loop(subject) for r in done[s].readings]
         if subject.cut_from is not None and any(r.kind != "cost" or not r.inner for r in forms):
             continue
         _learn(subject, known)
@@ -70,13 +68,10 @@ def _use_script_shapes(found: Survey) -> None:
         given = {role: slot.value for slot, role in probe.bound.items() if slot.is_passed}
         arrays = {role.name.lower(): given[role] for role in given.keys() & {Role.W, Role.Y}}
         if "y" in arrays and all(type(x) is np.ndarray for x in arrays.values()):
-            shapes = {key: _shape_of(x) for key, x in arrays.items()}
+            flat = {key: "flat" for key, x in arrays.items() if x.ndim == 1}
+            shapes = {key: "row" if len(x) == 1 else "column" for key, x in arrays.items()} | flat
             if not all(r.holds(**shapes) for r in found.readings):
                 found.readings = found.read(probe.relaid(**shapes)) or found.readings
-
-
-def _shape_of(vector: Array) -> str:
-    return "flat" if vector.ndim == 1 else "row" if len(vector) == 1 else "column"
 
 
 def _witness(probe: Probe, helpers: Sequence[Subject]) -> None:

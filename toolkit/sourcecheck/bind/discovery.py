@@ -60,33 +60,24 @@ def _members_of(kind: type) -> dict[str, Any]:
     return {key: member for base in kind.__mro__[-2::-1] for key, member in vars(base).items()}
 
 
-def _is_theirs(value: Any, program: Program) -> bool:
-    return (
-        function := unwrap(value)
-    ) is not None and function.__code__.co_filename in program.files
-
-
 def _subjects_of(name: str, value: Any, program: Program) -> Iterator[Subject]:
     """A function as one subject; a class or an instance as one for each method."""
+    kind = value if isinstance(value, type) else type(value)
     if inspect.ismethod(value) and not isinstance(value.__self__, type):
         yield from _subject(name, value.__func__, program, value.__self__)
     elif unwrap(value):
         yield from _subject(name, value, program)
-    else:
-        kind = value if isinstance(value, type) else type(value)
-        methods = {key: x for key, x in _members_of(kind).items() if _is_theirs(x, program)}
-        instance = _construct(kind, program) if methods and value is kind else value
+    elif methods := {k: x for k, x in _members_of(kind).items() if unwrap(x, program.files)}:
+        instance = _construct(kind, program) if value is kind else value
         for key, member in methods.items():
             if isinstance(member, staticmethod | classmethod):
                 yield from _subject(f"{name}.{key}", getattr(kind, key), program)
-            elif instance is not None:
-                yield from _subject(
-                    f"{name}.{key}", getattr(member, "fget", member), program, instance
-                )
+            elif instance is not None and not isinstance(member, property):
+                yield from _subject(f"{name}.{key}", member, program, instance)
 
 
 def _construct(kind: type, program: Program) -> Any:
-    """An instance, from the script's arguments or guesses. Its data is set for every call."""
+    """An instance, from the script's arguments or guesses. Its data and sizes are set per call."""
     layout, arguments = Layout(), {}
     with suppress(BaseException), Tracer():
         for slot in _arguments(kind.__name__, _parameters(kind), program):
@@ -98,11 +89,9 @@ def _construct(kind: type, program: Program) -> Any:
             else:
                 arguments[slot.name] = slot.value
         instance = kind(**arguments)
-        if any(isinstance(value, np.ndarray) for value in arguments.values()):  # Sizes of our data:
-            sizes = {
-                k: v for k, v in vars(instance).items() if type(v) is int and 1 < v <= SIZES[0]
-            }
-            vars(instance).update({key: Count(size) for key, size in sizes.items()})
+        if any(isinstance(value, np.ndarray) for value in arguments.values()):
+            whole = {key: x for key, x in vars(instance).items() if type(x) is int}
+            vars(instance).update({k: Count(x) for k, x in whole.items() if 1 < x <= SIZES[0]})
         return instance
     return None if inspect.isabstract(kind) else object.__new__(kind)
 
@@ -114,10 +103,8 @@ def _parameters(target: Any) -> list[inspect.Parameter]:
 
 def _subject(name: str, target: Any, program: Program, instance: Any = None) -> Iterator[Subject]:
     with suppress(ValueError, TypeError):  # No signature, and so no way to call it.
-        if _is_theirs(target, program):
-            parameters = (_parameters(target) or _parameters(unwrap(target)))[
-                instance is not None :
-            ]
+        if function := unwrap(target, program.files):
+            parameters = (_parameters(target) or _parameters(function))[instance is not None :]
             arguments = [*_arguments(name.rpartition(".")[2], parameters, program)]
             yield Subject(name, target, program.files, instance, arguments)
 
@@ -125,12 +112,14 @@ def _subject(name: str, target: Any, program: Program, instance: Any = None) -> 
 def _arguments(name: str, parameters: list[inspect.Parameter], program: Program) -> Iterator[Slot]:
     """A function's arguments, with what the program's calls to it pass."""
     passed = program.passed(name, [p.name for p in parameters])
-    calls = [syntax.arguments(call) for f in program.files for call in syntax.calls_in(f, name)]
+    every = [node for node in syntax.nodes_in(*program.files) if isinstance(node, ast.Call)]
+    calls = [syntax.arguments(call) for call in every if syntax.callee(call) == name]
     for i, p in enumerate(parameters):
         nodes = (call.get(p.name, call.get(str(i))) for call in calls)
         aliases = {node.id for node in nodes if isinstance(node, ast.Name)}
         default = UNSET if p.default is p.empty else p.default
-        value = passed.get(p.name, _function_for(p.name, program) if default is UNSET else UNSET)
+        is_called = default is UNSET and p.name in map(syntax.callee, every)
+        value = passed.get(p.name, _function_for(p.name, program) if is_called else UNSET)
         is_number = isinstance(value, Count) or (isinstance(value, int | float) and default)
         keeps = value is UNSET or (is_number and default is not UNSET)
         yield Slot(p.name, "argument", default if keeps else value, not keeps, aliases)
@@ -141,7 +130,4 @@ def _function_for(argument: str, program: Program) -> Any:
     pattern = GRADIENT if suggests(GRADIENT, argument) else COST
     named = (f for name, f in program.definitions if suggests(pattern, name) and unwrap(f))
     others = (f for f in named if not suggests(TRAINER, getattr(f, "__name__", "")))
-    is_called = suggests(pattern, argument) and any(
-        syntax.calls_in(f, argument) for f in program.files
-    )
-    return next(others, UNSET) if is_called else UNSET
+    return next(others, UNSET) if suggests(pattern, argument) else UNSET

@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from itertools import islice, product
 
 from ..models.cases import Case, gentle
-from ..rules.match import read
+from ..rules.forward import read_forward_pass
+from ..rules.match import Matcher
 from ..rules.reading import Reading, attempt, close
 from ..run.imports import Absent
 from ..trace.loop_state import WEIGHTS, NoParameters
@@ -17,8 +18,8 @@ from ..trace.tracer import Exhausted, Loop
 from ..trace.values import UNSET, Leaves
 from . import layouts as shapes
 from .layouts import BATCHES, CLASSES, ODD, USUAL, Layout, Layouts, layouts
-from .names import COST, GRADIENT, MULTICLASS, OTHER, PREDICTOR, Role, suggests
-from .roles import ARRAYS, Choices, Roles, assignments, bindings
+from .names import COST, GRADIENT, MULTICLASS, OTHER, PREDICTOR, suggests
+from .roles import ARRAYS, Choices, assignments, bindings
 from .subjects import Subject
 
 # How many ways of calling are tried at each stage: by how likely a function is to matter, and by
@@ -31,7 +32,7 @@ MARGIN = 4.0  # Once a call shows a mistake, calls this much dearer may still cl
 # The mistakes that a right function seems to make when it is called in the wrong way.
 INDUCED = {"broadcast", "label-coding", "missing-sigmoid", "double-sigmoid", "predict"}
 OBSTACLES = (Absent, Exhausted, MemoryError, SystemExit, EOFError, OSError, ImportError)
-PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "mul", "drop"}
+PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "drop", "df"}
 
 
 class Survey:
@@ -71,11 +72,13 @@ class Survey:
 
     def read(self, probe: Probe) -> list[Reading]:
         """Reading takes more calls, so numbers that have meant nothing are not read again."""
-        layout, outputs = probe.layout, self.call(probe) or {}
-        numbers = ((path, x.tobytes()) for path, x in outputs.items())
-        key = probe.roles, probe.loop, layout.intercept, layout.size, layout.samples, *numbers
-        readings = read(probe, outputs) if outputs and key not in self._tried else []
-        if probe.has_labels and layout.k == 1 and not readings:
+        layout, outputs = probe.layout, self.call(probe)
+        if not (outputs and probe.has_labels):
+            return read_forward_pass(probe, outputs or {})
+        numbers, each = map(bytes, outputs.values()), layout.per_sample and layout.samples
+        key = probe.roles, probe.loop, layout.intercept, layout.size, each, *outputs, *numbers
+        readings = [] if key in self._tried else Matcher(probe, outputs).readings()
+        if layout.k == 1 and not readings:
             self._tried.add(key)
         return readings
 
@@ -93,12 +96,13 @@ class Survey:
 
     def _with_cost_before_the_step(self, readings: list[Reading]) -> list[Reading]:
         """A loop may compute its cost at the new weights, so for that they are held still."""
-        held = (
-            self.read(replace(readings[0].probe, holds_weights=True))
-            if self.subject.uses_log
-            else []
-        )
-        return [r for r in readings if r.kind != "cost"] + [r for r in held if r.kind == "cost"]
+        held = replace(readings[0].probe, holds_weights=True)
+        costs = [r for r in self.read(held) if r.kind == "cost"]
+        in_turn = held.layout.samples == "rows" and any(r.is_stochastic for r in readings)
+        if in_turn and not _right(costs):  # It may keep each sample's cost apart.
+            each = [r for r in self.read(held.relaid(samples="one row")) if r.kind == "cost"]
+            costs = each if _right(each) else costs
+        return [r for r in readings if r.kind != "cost"] + costs
 
     def _search(self, loop: Loop | None) -> list[Reading]:
         """Go from the layouts seen elsewhere to the usual ones, and then to the narrow ones."""
@@ -107,42 +111,38 @@ class Survey:
             return []
         count = GLANCE if self.is_wrapper else _budget(subject) // (3 if subject.cut_from else 1)
         likely = [choice for choice in choices if choice[0] < choices[0][0] + 2]
-        every = layouts(BATCHES, [(2, 1)], kinds)
+        every, few = layouts(BATCHES, [(2, 1)], kinds), min(count, LIKELY)
         usual = [pair for pair in every if BATCHES[pair[1].shapes] < ODD]
-        widths = sorted(int(x) for x in subject.numbers if x in (*range(2, 32), 784))
-        sizes = dict.fromkeys(product([2, *widths], [CLASSES, *(k for k in widths if k <= 10)]))
-        softmax = layouts(shapes.SOFTMAX, sizes, kinds)
-        nearby = any(suggests(MULTICLASS, word) for word in self.words)
+        classes = [CLASSES, *(k for k in subject.widths if k <= 10)]
+        softmax = layouts(shapes.SOFTMAX, product([2, *subject.widths], classes), kinds)
 
         best = self._best([], likely, [(0.0, x) for x in dict.fromkeys(self.seen)], loop, GLANCE)
-        if subject.is_multiclass or (nearby and not subject.uses_exp):
+        nearby = not subject.uses_exp and any(suggests(MULTICLASS, word) for word in self.words)
+        if subject.is_multiclass or nearby:
             best = self._best(best, choices, softmax, loop, count)
-        best = self._best(best, choices, usual, loop, min(count, LIKELY) if loop else count)
+        best = self._best(best, choices, usual, loop, few if loop else count)
         if not best and not loop and count > GLANCE:  # The names may all mislead.
             best = self._best(best, choices, usual[:6], loop, 2 * LIKELY)
         # Shapes that no course uses cannot excuse a plain mistake.
         plain = best and all(r.exact and r.mistake and r.fault not in INDUCED for r in best)
         roles = best[0].probe.roles if best else choices[0][1]
-        best = self._best(best, [(0.0, roles)], usual if plain else every, loop, min(count, LIKELY))
+        best = self._best(best, [(0.0, roles)], usual if plain else every, loop, few)
         if best:  # Before a mistake stands, try other meanings for the numbers.
-            same = [c for c in choices if _arrays_in(c[1]) == _arrays_in(roles)]
-            alike = [pair for pair in every if pair[1].shapes == best[0].probe.layout.shapes]
-            best = self._best(best, same, [(0.0, x) for _, x in alike], loop, GLANCE)
+            arrays = {(i, role) for i, role in enumerate(roles) if role in ARRAYS}
+            same = [c for c in choices if arrays <= {*enumerate(c[1])}]
+            alike = [(0.0, x) for _, x in every if x.shapes == best[0].probe.layout.shapes]
+            best = self._best(best, same, alike, loop, GLANCE)
         if subject.uses_exp and "sum" in subject.words and not any(r.right for r in best):
             best = self._best(best, likely, softmax, loop, GLANCE)
         if all(r.kind == "bias gradient" or (loop and not _moves(best)) for r in best):
-            narrow = self._best(
-                [], likely, self._narrow(loop, kinds, widths), loop, min(count, LIKELY)
-            )
+            narrow = self._best([], likely, self._narrow(loop, kinds), loop, few)
             best = narrow if any(r.kind != "bias gradient" for r in narrow) else best or narrow
         return best
 
-    def _narrow(self, loop: Loop | None, kinds: list[str], widths: list[int]) -> Layouts:
+    def _narrow(self, loop: Loop | None, kinds: list[str]) -> Layouts:
         """Layouts for code that is written for one sample, or for some number of features."""
-        subject, case = self.subject, gentle((2, 1))[0]
-        whole_set = "X" in [slot.name for slot in subject.slots] or "mean" in subject.words
-        takes_batch = whole_set if subject.takes_batch is None else subject.takes_batch
-        narrow = shapes.SETS_OF_ONE | ({} if takes_batch or loop else shapes.ONE_SAMPLE)
+        subject, case, widths = self.subject, gentle((2, 1))[0], self.subject.widths
+        narrow = shapes.SETS_OF_ONE | ({} if subject.takes_batch or loop else shapes.ONE_SAMPLE)
         like_others = subject.multiplies and any(x.n == 2 for x in self.seen)
         general = subject.multiplies or "for" in subject.words
         if like_others or (general and self._notices(loop, replace(case, X=case.X * [[1], [2]]))):
@@ -155,18 +155,11 @@ class Survey:
 
     def _notices(self, loop: Loop | None, case: Case) -> bool | None:
         """Whether a plain call gives other numbers for this case. None if there is no such call."""
-        for probe in (
-            p for p in self.ran if p.loop == loop and p.is_plain and p.layout.size == (2, 1)
-        ):
-            one, other = self.ran[probe], attempt(probe, case)
-            if isinstance(other, BaseException):
-                break
-            return any(
-                not close(one[p], other[p], 1e-14)
-                for p in ([WEIGHTS] if loop else one)
-                if p in other
-            )
-        return None
+        plain = (p for p in self.ran if p.loop == loop and p.is_plain and p.layout.size == (2, 1))
+        if not (probe := next(plain, None)) or not isinstance(other := attempt(probe, case), dict):
+            return None
+        paths = other.keys() & ({WEIGHTS} if loop else self.ran[probe])
+        return not all(close(self.ran[probe][path], other[path], 1e-14) for path in paths)
 
     def _best(
         self, best: list[Reading], choices: Choices, among: Layouts, loop: Loop | None, count: int
@@ -180,7 +173,7 @@ class Survey:
             if any(r.right for r in best) and roles != best[0].probe.roles:
                 continue  # The part that is right has shown what the inputs are.
             for readings in self._with_each_coding(Probe(self.subject, roles, layout, loop)):
-                if rank(readings) > rank(best):
+                if _rank(readings) > _rank(best):
                     best, limit = readings, min(limit, price + MARGIN)
         return best
 
@@ -190,11 +183,11 @@ class Survey:
             return
         self._tried.add(key)
         yield (readings := self.read(probe))
-        if re.search(r"integer|cast", str(self.failed.get(probe))) and probe.has_labels:
+        if not probe.has_labels or probe.layout.k > 1 or _right(readings):
+            return
+        if re.search(r"integer|cast", str(self.failed.get(probe))):
             yield self.read(probe.relaid(labels="integer 0/1"))
-        elif (
-            probe.has_labels and probe.layout.k == 1 and probe in self.ran and not _right(readings)
-        ):
+        elif probe in self.ran:
             signed = self.read(probe.relaid(labels="±1"))
             yield signed if _right(signed) or not probe.loop else []
 
@@ -211,8 +204,7 @@ def _containers(subject: Subject, words: Collection[str]) -> list[str]:
         "array": True,
         "list": "numpy" not in own or own & {"append", "insert"},
         "matrix": nearby & {"mat", "matrix", "asmatrix", "A1", "getA"},
-        "pandas": (PANDAS_WORDS & own or {"df", "frame"} & {s.name for s in subject.slots})
-        and find_spec("pandas"),
+        "pandas": PANDAS_WORDS & (own | {s.name for s in subject.slots}) and find_spec("pandas"),
         "sparse": any(suggests("sparse|cs[rc]_(matrix|array)", word) for word in nearby),
         "torch": "torch" in (own if "numpy" in own else nearby) and find_spec("torch"),
         "jax": "jax" in own and "at" in own,  # Otherwise JAX takes NumPy's arrays.
@@ -231,9 +223,8 @@ def _budget(subject: Subject) -> int:
 
 def _measure_penalties(readings: list[Reading]) -> bool:
     """Give each right reading its penalty, and say whether all are sound."""
-    penalties = [
-        r.measure_penalty() for r in readings if r.right and r.kind in ("cost", "gradient")
-    ]
+    fitted = (r for r in readings if r.right and r.kind in ("cost", "gradient"))
+    penalties = [reading.measure_penalty() for reading in fitted]
     return all(penalty.is_sound and penalty.noise < 0.01 for penalty in penalties)
 
 
@@ -242,7 +233,7 @@ def _moves(readings: list[Reading]) -> bool:
     return any(r.is_step or r.subject.uses_autograd for r in readings)
 
 
-def rank(readings: list[Reading]) -> tuple[int, ...]:
+def _rank(readings: list[Reading]) -> tuple[int, ...]:
     """How good a light some readings show a function in."""
     return (
         len({r.kind for r in readings if r.right} - {"bias gradient"}),
@@ -254,18 +245,10 @@ def rank(readings: list[Reading]) -> tuple[int, ...]:
     )
 
 
-def _arrays_in(roles: Roles) -> list[Role | None]:
-    return [role if role in ARRAYS else None for role in roles]
-
-
 def _is_settled(readings: list[Reading], outputs: Leaves) -> bool:
     """Whether no other way of calling the function could do better."""
     first, explained = readings[0], {view.path for r in readings for view in r.views}
     if not _right(readings) or first.kind == "bias gradient" or first.probe.outdated:
         return first.kind == "probability" and first.fault != "missing-sigmoid"
-    spare = (
-        path for path in outputs if path[0] == RESULT and explained.isdisjoint([path, path[:-1]])
-    )
-    return (
-        _moves(readings) if first.probe.loop else len(readings) > 1 or first.inner or not any(spare)
-    )
+    spare = any(path[0] == RESULT and explained.isdisjoint([path, path[:-1]]) for path in outputs)
+    return _moves(readings) if first.probe.loop else len(readings) > 1 or first.inner or not spare

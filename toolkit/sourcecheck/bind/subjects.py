@@ -16,6 +16,7 @@ from ..trace.values import UNSET
 from . import loops, names, syntax
 from .names import COST, GRADIENT, TRAINER, Role, roles_of, suggests
 
+WRAPPED = ("__wrapped__", "__func__", "func", "fget", "pyfunc")
 RANDOM = {"random", "shuffle", "permutation", "choice", "randint", "integers", "uniform", "sample"}
 
 
@@ -46,12 +47,7 @@ class Contents:
 
     def read(self, value: Any, *, is_method: bool = False) -> None:
         """Go through the code in a value, if it is the learner's."""
-        function = unwrap(value)
-        if (
-            not function
-            or function in self.reach
-            or function.__code__.co_filename not in self.files
-        ):
+        if not (function := unwrap(value, self.files)) or function in self.reach:
             return
         self.reach.append(function)
         this, after_self = function.__code__.co_varnames[: int(is_method)], False
@@ -116,7 +112,8 @@ class Contents:
 
     def is_misspelt(self, attribute: str) -> bool:
         """Whether nothing sets an attribute, while something with much the same name exists."""
-        known = {*dir(self.instance), *(x for f in self.files for x in syntax.stored_attributes(f))}
+        nodes = [node for node in syntax.nodes_in(*self.files) if isinstance(node, ast.Attribute)]
+        known = {*dir(self.instance), *(node.attr for node in nodes if type(node.ctx) is ast.Store)}
         inherits = hasattr(self.instance, "__orig_bases__")  # From a class that may be absent.
         if inherits or attribute in known or "__" in attribute:
             return False
@@ -141,23 +138,22 @@ class Subject(Contents):
         self.short_name = self.name.rpartition(".")[2]
         self.chosen_as: set[str] = set()  # What the user says that it computes.
         self.learnt: dict[Slot, Role] = {}  # What its inputs mean to other functions.
-        self.witnessed: dict[Slot, Role] = {}  # What a running caller gave it,
-        self.takes_batch: bool | None = None  # and whether that was a whole data set.
+        self.witnessed: dict[Slot, Role] = {}  # What a running caller gave it.
         self._read_source()
         self._read_words()
 
     def _read_source(self) -> None:
         code = self.function.__code__
         self.lines = {(code.co_filename, line) for *_, line in code.co_lines()}
-        self.nodes = syntax.nodes_at(code.co_filename, {line for _, line in self.lines})
+        nodes = (n for n in syntax.nodes_in(code.co_filename) if hasattr(n, "lineno"))
+        self.nodes = [n for n in nodes if (code.co_filename, n.lineno) in self.lines]
+        self.nodes.sort(key=lambda node: node.lineno)
         self.loops = [Loop(code, node) for node in loops.among(self.nodes, self.named(TRAINER))]
         counts = any(loops.counts_steps(loop.node) for loop in self.loops)
         meant = counts or self.named(TRAINER) or not self.named(f"{COST}|{GRADIENT}")
         self.trains = bool(self.loops) and meant
-        parts = (part for loop in self.loops for part in ast.walk(loop.node))
-        self.may_stop_early = any(
-            isinstance(p, ast.Break | ast.Return | ast.Continue) for p in parts
-        )
+        parts = {type(part) for loop in self.loops for part in ast.walk(loop.node)}
+        self.may_stop_early = bool(parts & {ast.Break, ast.Return, ast.Continue})
 
     def _read_words(self) -> None:
         losses = "|.*(cross_entropy|bce|nll).*" * ("torch" in self.words)
@@ -166,6 +162,8 @@ class Subject(Contents):
         named = suggests(names.MULTICLASS, self.name.replace(".", "_"))
         self.is_multiclass = named or self.uses(names.MULTICLASS)
         self.is_random = not self.words.isdisjoint(RANDOM)
+        self.takes_batch = "mean" in self.words or "X" in [slot.name for slot in self.slots]
+        self.widths = sorted(int(x) for x in self.numbers if x in (*range(2, 32), 784))
         self.uses_autograd = {"torch", "backward"} <= self.words
         # So small that an epoch of stochastic steps adds up to one batch step, if floats allow.
         coarse = self.words & {"torch", "jax", "float32"} or self.may_stop_early
@@ -191,16 +189,16 @@ class Subject(Contents):
         return roles_of(slot.name) or frozenset().union(*map(roles_of, telling))
 
 
-def unwrap(value: Any) -> FunctionType | None:
-    """The Python function inside a method, a property, a decorator, a partial or `np.vectorize`."""
-    for name in () if isinstance(value, type) else ("__wrapped__", "__func__", "func", "fget"):
+def unwrap(value: Any, files: Collection[str] | None = None) -> FunctionType | None:
+    """The Python function in a method, a decorator, a partial and so on, if it is from `files`."""
+    for name in () if isinstance(value, type) else WRAPPED:
         if inspect.getattr_static(value, name, None) is not None:
-            return unwrap(getattr(value, name))
+            return unwrap(getattr(value, name), files)
     if not isinstance(value, FunctionType):
-        return unwrap(value.pyfunc) if type(value).__name__ == "vectorize" else None
+        return None
     if value.__code__.co_flags & inspect.CO_VARARGS and not value.__code__.co_argcount:
-        return next(_enclosed(value), value)  # A decorator that does not use `functools.wraps`.
-    return value
+        value = next(_enclosed(value), value)  # A decorator that does not use `functools.wraps`.
+    return value if files is None or value.__code__.co_filename in files else None
 
 
 def _enclosed(function: FunctionType) -> Iterator[FunctionType]:

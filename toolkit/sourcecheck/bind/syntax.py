@@ -3,7 +3,6 @@
 import ast
 import linecache
 import pickle
-from collections.abc import Collection
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
@@ -12,8 +11,8 @@ from typing import Any
 LoopNode = ast.For | ast.While
 
 
-def nodes_in(filename: str) -> list[ast.AST]:
-    return _walk("".join(linecache.getlines(filename)))
+def nodes_in(*files: str) -> list[Any]:
+    return [node for file in files for node in _walk("".join(linecache.getlines(file)))]
 
 
 @lru_cache(maxsize=512)
@@ -21,20 +20,6 @@ def _walk(source: str) -> list[ast.AST]:
     with suppress(SyntaxError):
         return list(ast.walk(ast.parse(source)))
     return []
-
-
-def nodes_at(filename: str, lines: Collection[int | None]) -> list[Any]:
-    nodes: list[Any] = [node for node in nodes_in(filename) if getattr(node, "lineno", -1) in lines]
-    return sorted(nodes, key=lambda node: node.lineno)
-
-
-def calls_in(filename: str, name: str) -> list[ast.Call]:
-    return [n for n in nodes_in(filename) if isinstance(n, ast.Call) and callee(n) == name]
-
-
-def stored_attributes(filename: str) -> set[str]:
-    nodes = nodes_in(filename)
-    return {n.attr for n in nodes if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Store}
 
 
 def copied(node: ast.stmt) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
@@ -45,16 +45,12 @@ def examine(reading: Reading, wanted: Convention) -> Finding | None:
 def filled_arrays(value: float = 0.0) -> Iterator[Patch]:
     """Patches that make `np.empty` repeatable: what it finds in memory is `value`."""
 
-    def filling(make: Callable[..., Any]) -> Callable[..., Any]:
-        @wraps(make)
-        def filled(*args: Any, **options: Any) -> Any:
-            if (array := make(*args, **options)).dtype.kind == "f":
-                array.fill(value)
-            return array
+    def filled(make: Callable[..., Any], *args: Any, **options: Any) -> Any:
+        if (array := make(*args, **options)).dtype.kind == "f":
+            array.fill(value)
+        return array
 
-        return filled
-
-    return ((np, make.__name__, filling(make)) for make in _UNCLEARED)
+    return ((np, make.__name__, wraps(make)(partial(filled, make))) for make in _UNCLEARED)
 
 
 def _side_effect(reading: Reading) -> str | None:
@@ -105,9 +101,9 @@ def _penalty_mistake(reading: Reading, *, clipped: bool) -> str | None:
         return None  # The constant in its logarithm would pass for part of a penalty.
     if penalty.noise > (EPSILON if clipped or reading.inner else ROUNDING):
         plain = reading.expected(case, replace(reading.convention, penalty=Penalty()))
-        if close(reading.outcome(case), plain, EPSILON) and reading.probe.has(Role.L2):
-            return None if reading.is_stochastic else "wrong-penalty"
-        return None if reading.is_step else "unknown"  # Weights may see one another's moves.
+        if not close(reading.outcome(case), plain, EPSILON):
+            return None if reading.is_step else "unknown"  # Weights may see one another's moves.
+        return "wrong-penalty" if reading.probe.has(Role.L2) and not reading.is_stochastic else None
     if not penalty.is_sound:
         rewards = (penalty.terms <= 0).all() and reading.kind == "gradient"
         return "penalty-sign" if rewards else "wrong-penalty"

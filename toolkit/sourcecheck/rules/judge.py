@@ -41,7 +41,9 @@ class Judgement:
         self.readings = self.relevant.readings
         self.remarks = [*self._excuse_scales()]
         found = [examine(reading, self._wanted(reading)) for reading in self.readings]
-        found = [f for f in found if f and not self._is_spare(f)]
+        found = [
+            f for f in found if f and not (f.fault == "saturation" and self._is_spare(f.reading))
+        ]
         found += map(self._examine_forward, self.forward)
         faulty = [f.reading for f in found if f and f.fault != "saturation"]
         sound = [r for r in self.readings if r.right and r not in faulty]
@@ -61,10 +63,12 @@ class Judgement:
         items: list[Reading | Doubt | None] = [r for r in self.known if r not in self.forward]
         for found in self.surveys:
             items += Unmatched(found, self.known, self.program).charges()
-        wanted = [_doubt(item) or item for item in items if item and self._is_wanted(item)]
+        wanted = [item for item in items if item and self._is_wanted(item)]
+        wanted = [(_doubt(x) or x) if isinstance(x, Reading) else x for x in wanted]
         readings = [item for item in wanted if isinstance(item, Reading)]
-        doubts = [item for item in wanted if isinstance(item, Doubt)]
-        return Relevant(readings, doubts, self.program.mentions)
+        return Relevant(
+            readings, [x for x in wanted if isinstance(x, Doubt)], self.program.mentions
+        )
 
     def _is_wanted(self, item: Reading | Doubt) -> bool:
         """Once the user names a cost or a gradient, only it counts, with updates that use it."""
@@ -95,17 +99,13 @@ class Judgement:
                 return other.convention
         return reading.convention
 
-    def _is_spare(self, finding: Finding) -> bool:
+    def _is_spare(self, reading: Reading | None) -> bool:
         """A naive form that is kept, unused, beside a stable one that is used does no harm."""
-        reading, is_used = finding.reading, self.relevant.is_used
-        if (
-            not reading
-            or finding.fault != "saturation"
-            or reading.inner
-            or is_used(reading.subject)
-        ):
+        if not reading or reading.inner or self.relevant.is_used(reading.subject):
             return False
-        return any(is_used(r.subject) and not r.inner for r in self.relevant.rivals(reading))
+        return any(
+            self.relevant.is_used(r.subject) > r.inner for r in self.relevant.rivals(reading)
+        )
 
     def _unread_predictor(self, found: Survey) -> Doubt | None:
         """One that could not be run rules out `correct`; one that gives other classes, any pass."""
@@ -127,7 +127,7 @@ class Judgement:
             if type(error) is NameError and is_undefined(error, subject, self.program):
                 note, line = f"{describe_error(error, subject)}.", line_of(error, subject.files)
                 kind: Kind = "gradient" if steps else "prediction"
-                return Finding("crash", note=note, affects=kind, function=subject, line=line)
+                return Finding("crash", note=note, affects=kind, subject=subject, line=line)
         return None
 
     def _examine_forward(self, reading: Reading) -> Finding | None:
@@ -158,39 +158,32 @@ class Judgement:
         for subject, line in self.blank.items():
             kind: Kind = "cost" if subject.named(COST) else "gradient"
             at = (subject.function.__code__.co_filename, line)
-            yield Finding("unfinished", affects=kind, function=subject, line=at)
+            yield Finding("unfinished", affects=kind, subject=subject, line=at)
 
     def _outdated(self) -> Iterator[Finding]:
         """What no longer runs: anywhere in the file, and in other files' functions that count."""
         readings = self.readings + [r for r in self.forward if r.subject.named(PREDICTOR)]
         code = [(file, syntax.nodes_in(file)) for file in sorted(self.program.own)]
-        defined = {name for name, x in self.program.definitions if syntax.library(x) != "numpy"}
         code += [(r.subject.function.__code__.co_filename, r.subject.nodes) for r in readings]
+        defined = {name for name, x in self.program.definitions if syntax.library(x) != "numpy"}
         uses = self.program.outdated + [u for part in code for u in removed_names(*part, defined)]
         uses += [use for r in readings for use in r.probe.outdated]
         is_model = self.known or self.relevant.doubts
         for use in {use.old: use for use in reversed(uses) if is_model}.values():
-            at = (use.filename, use.line)
-            finding = Finding("outdated-code", note=f"It has {use.old}: write {use.new}.", line=at)
-            owners = [r for r in readings if at in r.subject.lines]
-            for owner in owners[:1]:
-                finding = replace(finding, affects=owner.kind, function=owner.subject)
-            yield finding
+            at, note = (use.filename, use.line), f"It has {use.old}: write {use.new}."
+            owners = ((r.kind, r.subject) for r in readings if at in r.subject.lines)
+            kind, subject = next(owners, (None, None))
+            yield Finding("outdated-code", note=note, affects=kind, subject=subject, line=at)
 
 
-def _doubt(item: Reading | Doubt) -> Doubt | None:
+def _doubt(item: Reading) -> Doubt | None:
     """Why a reading's numbers cannot settle whether it is right, if they cannot."""
-    if isinstance(item, Doubt):
-        return None
     subject, bound = item.subject, item.probe.bound
-    if (
-        item.kind == "cost"
-        and item.inner
-        and item.mistake
-        and subject.uses_log
-        and item.depends_on_order(1e-6)
-    ):
+    logged = item.kind == "cost" and item.inner and subject.uses_log
+    if logged and item.mistake and item.depends_on_order(1e-6):
         return Doubt(subject, "cost", "its cost is taken on some of the samples only")
+    if item.mistake and not item.fault and Role.FEATURES in bound.values():
+        return Doubt(subject, item.kind, "it matches nothing, given a guess at its sizes")
     pair = [slot for slot in bound if bound[slot] in (Role.Y, Role.PROBABILITY)]
     if item.kind == "gradient" and len(pair) == 2 and not any(map(subject.hints, pair)):
         why = f"its sign depends on which of {pair[0]} and {pair[1]} holds the labels"

@@ -4,9 +4,9 @@ Outputs are compared on cases that share their weights, less their average over 
 removes any penalty, and the old weights from an update, and leaves a multiple of the data's term.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from itertools import starmap
 from typing import Any
@@ -23,7 +23,6 @@ from ..models.quantities import model_for
 from ..trace.loop_state import BIAS, WEIGHTS
 from ..trace.probe import RESULT, Probe
 from ..trace.values import Leaves
-from .forward import read_forward_pass
 from .reading import Kind, Reading, View, attempt
 
 # Loose enough for float32, rounding and an ε inside a logarithm. Other rules then look closer.
@@ -31,13 +30,6 @@ TOLERANCE = 0.01
 CHANCE = 1e-4  # A mistake with an unexplained factor must fit this well, or it may be an accident.
 BATCHES = (gentle, wide)
 QUANTITY = {"cost": "cost", "gradient": "dw", "bias gradient": "db"}
-
-
-def read(probe: Probe, outputs: Leaves) -> list[Reading]:
-    """The readings of one way of calling, given its outputs for the first gentle case."""
-    if probe.has_labels:
-        return _Matcher(probe, outputs).readings()
-    return read_forward_pass(probe, outputs)
 
 
 @cache
@@ -80,40 +72,33 @@ def dw_views(outputs: Leaves, layout: Layout) -> Iterator[tuple[View, View | Non
             yield View(path, places[:count]), View(path, places[count:]) if places[count:] else None
 
 
-def scalar_views(outputs: Leaves, sizes: Sequence[int] = (1,)) -> list[View]:
-    return [View(path) for path, array in outputs.items() if array.size in sizes]
+def views_of(outputs: Leaves, size: int) -> list[View]:
+    return [View(path, tuple(range(size))) for path, array in outputs.items() if array.size == size]
 
 
-def db_views(outputs: Leaves, k: int) -> list[View]:
-    return [View(path, tuple(range(k))) for path, array in outputs.items() if array.size == k]
+class Matcher:
+    """Reads one way of calling, from its outputs for the first gentle case and a few more."""
 
-
-@dataclass
-class _Matcher:
-    """It makes no more calls than it needs to rule readings out."""
-
-    probe: Probe
-    first: Leaves
-
-    def __post_init__(self) -> None:
-        self.size = self.probe.layout.size
+    def __init__(self, probe: Probe, first: Leaves) -> None:
+        self.probe, self.first, self.size = probe, first, probe.layout.size
         self.table, self.case = _table(self.size), gentle(self.size)[0]
         self.mistakes = list(model_for(self.case))
-        self.runs: dict[Case, Any] = {self.case: self.first}
+        self.runs: dict[Case, Any] = {self.case: first}
 
     def readings(self) -> list[Reading]:
         probe, m, k = self.probe, SIZES[0], self.size[1]
         found: list[Reading] = []
         if not (probe.subject.uses_autograd and probe.loop):
             found += filter(None, starmap(self.gradient, dw_views(self.first, probe.layout)))
-        for view in scalar_views(self.first, (1,) if probe.loop else (1, m, m * m)):
+        sizes = (1,) if probe.loop else (1, m, m * m)
+        for view in (View(path) for path, array in self.first.items() if array.size in sizes):
             meant = view.path[0] == RESULT or suggests(COST, view.name)
             if (r := self.match("cost", view)) and (r.right or meant):
                 found.append(r)
         # Any difference of two inputs looks like db, so that needs more to go on.
         lone = not (found or probe.loop) and sum(a.size for a in self.first.values()) == k
         if lone and (probe.has(Role.W) or probe.subject.named(GRADIENT)):
-            biases = (self.match("bias gradient", view) for view in db_views(self.first, k))
+            biases = (self.match("bias gradient", view) for view in views_of(self.first, k))
             found = [r for r in biases if r and r.right]
         stepped = any(r.is_step for r in found)
         set_of_one = probe.layout.per_sample and probe.layout.samples != "one by one"
@@ -222,7 +207,7 @@ class _Matcher:
 
     def bias_places(self, dw: View) -> list[View]:
         """The outputs that could be db, where that is apart from dw."""
-        places = [v for v in db_views(self.first, self.size[1]) if v.path != dw.path]
+        places = [v for v in views_of(self.first, self.size[1]) if v.path != dw.path]
         if dw.path == WEIGHTS:
             return [view for view in places if view.path == BIAS]
         if self.probe.subject.uses_log and len(places) == 1:

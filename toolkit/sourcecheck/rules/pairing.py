@@ -35,11 +35,12 @@ def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
             continue
         # An update may supply the 1/m, the sign or the penalty that its gradient leaves out.
         uses = [g for g in gradients if g.inner and subject.function in g.subject.reach]
+        uses = [g for g in uses if not (gradient.convention.penalty and g.is_stochastic)]
         pairs = product(_partners(gradient, costs), [gradient, *uses])
-        yield from _unless_one_fits(Pair(cost, form, gradient, outer) for cost, form in pairs)
+        yield from _unless_one_fits(Pair(cost, form, outer) for cost, form in pairs)
         yield from _separate_bias(gradient, outer)
     for cost in (cost for cost in costs if cost.convention.penalty and not cost.inner):
-        yield from _unless_one_fits(Pair(cost, g, g, outer) for g in gradients if g.takes_l2)
+        yield from _unless_one_fits(Pair(cost, g, outer) for g in gradients if g.takes_l2)
 
 
 def _partners(gradient: Reading, costs: list[Reading]) -> list[Reading]:
@@ -70,7 +71,6 @@ class Pair:
 
     cost: Reading
     gradient: Reading
-    source: Reading  # The gradient itself, where that is seen through an update.
     everything: Sequence[Reading]  # All of the program's.
 
     def clash(self) -> Finding | None:
@@ -104,7 +104,7 @@ class Pair:
         if cost.convention.sign < 0 and called_cost and not suggests(LIKELIHOOD, "_".join(names)):
             return Finding("cost-sign", cost, replace(cost.convention, sign=1))
         steps = (r for r in self.everything if r.is_step and r.convention.sign > 0)
-        if any(self.source.subject.function in step.subject.reach for step in steps):
+        if any(gradient.subject.function in step.subject.reach for step in steps):
             return None
         wanted = replace(gradient.convention, sign=cost.convention.sign)
         return Finding("gradient-sign", gradient, wanted)
@@ -125,9 +125,7 @@ class Pair:
         if ours.agrees(theirs) or not (ours or told):
             return None
         if ours and theirs and ours.intercept == theirs.intercept and not self._batched:
-            # One sample's share of a penalty is a matter of taste.
-            passed_on = gradient is not self.source and self.source.convention.penalty
-            return replace(self, gradient=self.source)._penalty() if passed_on else None
+            return None  # One sample's share of a penalty is a matter of taste.
         in_cost = replace(cost.convention, penalty=theirs)
         in_gradient = replace(gradient.convention, penalty=ours)
         odd_cost = ours.adjustable and not PENALTIES.keys() & cost.convention.words

@@ -84,9 +84,7 @@ class Reading:
     def takes_l2(self) -> bool:
         """Whether it is penalised, or has an input that is plainly meant as λ."""
         slots = (slot for slot, role in self.probe.bound.items() if role is Role.L2)
-        meant = any(
-            Role.L2 in roles_of(slot.name) and (slot.value or slot.is_passed) for slot in slots
-        )
+        meant = any(Role.L2 in roles_of(s.name) and (s.value or s.is_passed) for s in slots)
         return meant or bool(self.convention.penalty)
 
     def __call__(self, case: Case, seed: int = 0) -> Array:
@@ -167,7 +165,7 @@ class Reading:
         return penalty
 
 
-@dataclass(frozen=True)
+@dataclass
 class Finding:
     """A mistake, pinned on a reading; or with no numbers to show, on a function or a line."""
 
@@ -176,21 +174,14 @@ class Finding:
     wanted: Convention | None = None  # What the reading should follow, if not its own convention.
     note: str = ""
     affects: Kind | None = None  # In place of the reading's kind.
-    function: Subject | None = None
+    subject: Subject | None = None
     line: tuple[str, int] | None = None  # A filename and a line number, if the rule knows them.
 
-    @property
-    def fault(self) -> str | None:
-        return CATALOGUE[self.name].fault
-
-    @property
-    def subject(self) -> Subject | None:
-        return self.reading.subject if self.reading else self.function
-
-    @property
-    def where(self) -> str | None:
+    def __post_init__(self) -> None:
+        self.fault = CATALOGUE[self.name].fault
+        self.subject = self.reading.subject if self.reading else self.subject
         kind = self.affects or (self.reading.kind if self.reading else None)
-        return {"cost": "cost", "prediction": "predict", None: None}.get(kind, "gradient")
+        self.where = {"cost": "cost", "prediction": "predict", None: None}.get(kind, "gradient")
 
 
 @dataclass(frozen=True)

@@ -124,5 +124,5 @@ def _autograd_mistake(subject: Subject) -> Finding | None:
     targets = [target for node in subject.nodes for target in getattr(node, "targets", ())]
     cleared = subject.uses(".*zero_grad.*|zero|fill") or "grad" in map(syntax.name_of, targets)
     if not subject.words & {"step", "grad"}:
-        return Finding("weights-not-updated", affects="gradient", function=subject)
-    return None if cleared else Finding("total-not-reset", affects="gradient", function=subject)
+        return Finding("weights-not-updated", affects="gradient", subject=subject)
+    return None if cleared else Finding("total-not-reset", affects="gradient", subject=subject)

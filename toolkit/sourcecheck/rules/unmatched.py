@@ -21,7 +21,7 @@ from ..trace.probe import RESULT, Probe
 from ..trace.values import Leaves
 from . import training
 from .errors import blame
-from .match import db_views, dw_views, scalar_views
+from .match import dw_views, views_of
 from .reading import Doubt, Kind, Reading, View, close
 
 # Code with these may reweight, precondition or be another model, and so rightly differ.
@@ -56,9 +56,7 @@ class Unmatched:
         """An accusation or a doubt for each thing that it seems meant to compute and does not."""
         subject = self.subject
         # A loop may have been read in another form, cut out of its function.
-        readings = [
-            r for r in self.known if r.subject is subject or r.subject.shares_a_loop(subject)
-        ]
+        readings = [r for r in self.known if subject.shares_a_loop(r.subject)] + self.found.readings
         seen = {r.kind for r in readings if r.is_step or not (r.kind == "gradient" and r.inner)}
         if seen - {"cost", "gradient"} or self.found.is_wrapper or (seen and subject.uses_autograd):
             return
@@ -176,15 +174,11 @@ class Unmatched:
         """An update that is no multiple of the gradient: Newton's or Adam's, or a wrong one."""
         simple = probe.is_plain and not self._is_elaborate(probe, f"{ELABORATE}|{RESHAPES_STEP}")
         alike = [p for p in self.found.ran if p.loop == probe.loop and p.layout.k == probe.layout.k]
-        steps = {
-            step: training.direction(step) for step in map(self._step, [probe, *alike[:TRIED]])
-        }
-        own = next(iter(steps))
-        for step in sorted(filter(steps.get, steps), key=steps.__getitem__, reverse=True):
-            if (self.has_gradient and step is own and not simple) or training.rests_at_optimum(
-                step
-            ):
-                return replace(step, kind="update") if steps[step] > 0 else step.making("uphill")
+        steps = [own := self._step(probe), *map(self._step, alike[:TRIED])]
+        trusted = own if self.has_gradient and not simple else None
+        for sign, step in sorted(((training.direction(s), s) for s in steps), key=lambda p: -p[0]):
+            if sign and (step is trusted or training.rests_at_optimum(step)):
+                return replace(step, kind="update") if sign > 0 else step.making("uphill")
         if probe.is_plain and probe.loop and not self.subject.uses_autograd:
             if path := _reshaped(probe, self.found.ran[probe]):
                 return self._reading(probe, "gradient", (View(path),)).making("update-reshapes")
@@ -205,12 +199,12 @@ class Unmatched:
 def _views(kind: Kind, probe: Probe, outputs: Leaves) -> tuple[View, ...]:
     """The outputs that have the shape of a cost, or of a gradient."""
     if kind == "cost":
-        views = [v for v in scalar_views(outputs) if v.path[0] == RESULT or suggests(COST, v.name)]
+        views = [v for v in views_of(outputs, 1) if v.path[0] == RESULT or suggests(COST, v.name)]
         return tuple(views[:1])
     if probe.loop:
         outputs = {path: outputs[path] for path in (WEIGHTS, BIAS) if path in outputs}
     for dw, db in dw_views(outputs, probe.layout):
-        others = [v for v in db_views(outputs, probe.layout.k) if v.path != dw.path]
+        others = [v for v in views_of(outputs, probe.layout.k) if v.path != dw.path]
         parts_of_dw = probe.has(Role.B) and others and all(v.path[:-1] == dw.path for v in others)
         if db or not parts_of_dw:
             return (dw, db) if db else (dw, *others[:1])

@@ -3,7 +3,7 @@
 import copy
 import random
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
@@ -21,7 +21,7 @@ from ..run.outdated import USES
 from ..run.source import Use
 from .loop_state import LoopState, NoParameters, find_state
 from .tracer import Loop, Tracer, Watcher
-from .values import Leaves, changes, fresh, leaves
+from .values import UNSET, Leaves, changes, leaves
 
 RESULT = "<result>"
 
@@ -88,7 +88,9 @@ class Probe:
         }
         kept = [s for s in self.subject.slots if s.place != "argument" or s.is_passed]
         kept = [slot for slot in kept if slot not in values]
-        copies = fresh([s.value for s in kept]) if kept else []  # Together: one may hold another.
+        copies = [slot.value for slot in kept]
+        with suppress(Exception):  # Together, since one may hold another.
+            copies = copy.deepcopy(copies, {id(UNSET): UNSET})
         return values | dict(zip(kept, copies, strict=True))
 
     def __call__(self, case: Case, seed: int = 0) -> Leaves:

@@ -1,10 +1,9 @@
 """Find the numbers inside whatever a function returns or keeps: tuples, dicts, objects, tensors."""
 
-import copy
 from collections.abc import Hashable, Iterator, MutableMapping
 from contextlib import suppress
 from numbers import Real
-from types import FunctionType, ModuleType
+from types import FunctionType, ModuleType, NoneType
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ Path = tuple[Hashable, ...]
 Leaves = dict[Path, Array]
 
 MAX_DEPTH, MAX_ITEMS, MAX_NUMBERS = 4, 64, 10_000
+OPAQUE = (str, type, FunctionType, ModuleType, NoneType)
 
 
 class Count(int):
@@ -35,53 +35,35 @@ UNSET = Unset()
 
 def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Array]]:
     """Each array or number within `value`, copied as flat float64, by its path."""
-    if isinstance(value, np.ndarray) and value.size > MAX_NUMBERS:
-        return
     if type(value) in (float, np.float64) or (type(value) is np.ndarray and value.dtype == float):
-        yield path, np.array(value).ravel()
-        return
-    if value is None or value is UNSET or type(value) in (str, FunctionType, ModuleType):
-        return
-    if (array := _numbers(value)) is not None:
-        yield path, array.ravel()
-        if not isinstance(value, tuple):
-            return
-    if len(path) <= MAX_DEPTH:
-        for key, part in _parts(value):
-            yield from leaves(part, (*path, key))
+        if np.size(value) <= MAX_NUMBERS:
+            yield path, np.array(value).ravel()
+    elif value is not UNSET and not isinstance(value, OPAQUE):
+        if (array := _numbers(value)) is not None:
+            yield path, array.ravel()
+        if len(path) <= MAX_DEPTH and (array is None or isinstance(value, tuple)):
+            for key, part in _parts(value):
+                yield from leaves(part, (*path, key))
 
 
 def _numbers(value: Any) -> Array | None:
-    if isinstance(value, (list, tuple)):
-        if not 0 < len(value) <= MAX_NUMBERS:
-            return None
-        if all(map(_is_scalar, value)) and (len(value) > 1 or isinstance(value, list)):
-            return np.array([np.asarray(item).item() for item in value], dtype=float)
-        if isinstance(value, tuple):
-            return None
-    elif isinstance(value, type) or not (hasattr(value, "__array__") or isinstance(value, Real)):
-        return None
     with suppress(ValueError, TypeError, OverflowError, RuntimeError):
-        array = np.asarray(value.detach() if hasattr(type(value), "detach") else value)
-        return array.astype(float) if array.dtype.kind in "fiubO" else None
+        if isinstance(value, (list, tuple)) and 0 < len(value) <= MAX_NUMBERS:
+            if all(isinstance(x, Real) or getattr(x, "size", 0) == 1 for x in value):
+                return np.array([np.asarray(item).item() for item in value], dtype=float)
+            return np.array(value, dtype=float) if isinstance(value, list) else None
+        if hasattr(value, "__array__") or isinstance(value, Real):
+            array = np.asarray(value.detach() if hasattr(type(value), "detach") else value)
+            return array.astype(float) if array.dtype.kind in "fiubO" else None
     return None
 
 
-def _is_scalar(value: Any) -> bool:
-    return isinstance(value, (float, Real, np.bool)) or (
-        isinstance(value, np.ndarray) and value.size == 1
-    )
-
-
 def _mapping(value: Any) -> MutableMapping[Any, Any]:
-    if isinstance(value, dict):
-        return value
-    is_optimiser = hasattr(type(value), "add_param_group")  # It repeats its module's parameters.
-    if is_optimiser or isinstance(value, (type, FunctionType, ModuleType)):
-        return {}
     if hasattr(type(value), "named_parameters"):
         return dict(value.named_parameters())
-    return getattr(value, "__dict__", {})
+    is_optimiser = hasattr(type(value), "add_param_group")  # It repeats its module's parameters.
+    own = {} if is_optimiser else getattr(value, "__dict__", {})
+    return value if isinstance(value, dict) else own
 
 
 def _parts(value: Any) -> list[tuple[Hashable, Any]]:
@@ -114,20 +96,9 @@ def overwrite(value: Any, path: Path, numbers: Array) -> Any:
     return value
 
 
-def fresh(value: Any) -> Any:
-    """A copy that a function can change without effect on the next call."""
-    with suppress(Exception):
-        return value if value is UNSET else copy.deepcopy(value)
-    return value
-
-
 def changes(before: Leaves, after: Leaves) -> Leaves:
     """The leaves that are new or different."""
-    return {
-        path: array
-        for path, array in after.items()
-        if path not in before or array.tobytes() != before[path].tobytes()
-    }
+    return {p: x for p, x in after.items() if p not in before or x.tobytes() != before[p].tobytes()}
 
 
 def name_in(path: Path) -> str:
