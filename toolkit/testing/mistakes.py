@@ -480,12 +480,6 @@ _ENTRIES = (
         "Give `Y` and `A` the same shape in both functions.",
     ),
     Mistake(
-        "labels-unpaired", "broadcast",
-        "Each label is paired with every prediction.",
-        "Shuffling the labels changes nothing.",
-        "Give `Y` and `A` the same shape before combining them.",
-    ),
-    Mistake(
         "wrong-sigmoid", "sigmoid-formula",
         "This is not the sigmoid.",
         "σ(0) is not 0.5, or σ(z) and σ(−z) do not add up to 1.",

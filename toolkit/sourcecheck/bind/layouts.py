@@ -45,7 +45,6 @@ ONE_SAMPLE: Shapes = {
 SETS_OF_ONE: Shapes = {  # For stochastic steps, which over several samples depend on their order.
     ("one row", "flat", "flat"): 0.2,
     ("one row", "column", "column"): 0.4,
-    ("one column", "column", "flat"): 0.5,
     ("one column", "column", "row"): 0.6,
     ("one row of one", "scalar", "flat"): 0.6,
 }
@@ -72,7 +71,12 @@ SETTINGS = (Role.RATE, Role.L2, Role.STEPS, Role.TOLERANCE, Role.SAMPLES)
 RECORDS = {Role.PARAMETERS: (Role.W, Role.B), Role.CACHE: CACHED, Role.SETTINGS: SETTINGS}
 CONSTANTS: dict[Role, Any] = {
     **{Role.ZERO: 0.0, Role.ONE: 1, Role.TOLERANCE: 0.0, Role.THRESHOLD: 0.5, Role.STEPS: 1000},
-    **{Role.SIGMOID: sigmoid, Role.UNUSED: Nothing(), Role.PENALTY: "l2"},
+    **{
+        Role.SIGMOID: sigmoid,
+        Role.UNUSED: Nothing(),
+        Role.PENALTY: "l2",
+        Role.GENERATOR: np.random,
+    },
 }
 
 
@@ -117,10 +121,6 @@ class Layout:
     def per_sample(self) -> bool:
         return self.samples in ("one by one", "one row", "one column", "one row of one")
 
-    @property
-    def in_columns(self) -> bool:
-        return "column" in self.samples
-
     def value(self, role: Role, case: Case, subject: Subject | None = None) -> Any:
         """A fresh value for one of a function's inputs."""
         match role:
@@ -133,7 +133,7 @@ class Layout:
             case Role.W:
                 return self._contain(self.theta(case), role)
             case Role.B if self.k > 1:
-                return self._contain(case.b[:, None] if self.in_columns else +case.b, role)
+                return self._contain(case.b[:, None] if "column" in self.samples else +case.b, role)
             case Role.PROBABILITY | Role.LOGIT:
                 values = case.Z if role is Role.LOGIT else right(case)["probability"]
                 return self._contain(self._for_each_sample(values), role)
@@ -167,7 +167,7 @@ class Layout:
             X = np.concatenate([ones, X] if self.intercept == "ones first" else [X, ones])
         if self.samples in ("one by one", "one feature", "one row of one"):
             return X.flatten().reshape(() if self.w == self.y == "scalar" else -1)
-        return (X if self.in_columns else X.T).copy()
+        return (X if "column" in self.samples else X.T).copy()
 
     def _labels(self, case: Case) -> Array:
         if self.y == "one-hot":
@@ -179,7 +179,7 @@ class Layout:
     def _for_each_sample(self, values: Array) -> Array:
         """Logits or probabilities, in the shape that the features and the weights would give."""
         if self.k == 1:
-            shape = "row" if self.in_columns and self.w != "flat" else self.w
+            shape = "row" if "column" in self.samples and self.w != "flat" else self.w
             shape = "flat" if shape == "scalar" else shape
             return values.reshape(SHAPES["scalar" if self.y == "scalar" else shape])
         table = values.reshape(self.k, -1)
@@ -190,20 +190,18 @@ class Layout:
         keys = {key: r for key in subject.keys for r in RECORDS[role][::-1] if r in roles_of(key)}
         if role is Role.PARAMETERS and Role.B not in keys.values():
             return self.value(Role.W, case), self.value(Role.B, case)
-        return Record({key: self.value(r, case, subject) for key, r in keys.items()})
+        off = dict.fromkeys(subject.keys if role is Role.SETTINGS else (), 0)
+        return Record(off | {key: self.value(r, case, subject) for key, r in keys.items()})
 
     def _table(self, case: Case, subject: Subject) -> Any:
         """Features with the label last. A data frame's columns have the names asked for."""
         X, Y = self._features(case), self._labels(case)
         table = self._contain(np.append(X, Y) if self.y == "scalar" else np.c_[X, Y], Role.X)
         if hasattr(table, "columns"):
-            indices = (node.slice for node in subject.nodes if isinstance(node, ast.Subscript))
-            keys = [getattr(part, "value", None) for index in indices for part in ast.walk(index)]
             labels = [key for key in sorted(subject.keys - {"T"}) if roles_of(key) == {Role.Y}]
-            names = [
-                *dict.fromkeys(k for k in keys if isinstance(k, str) and k not in labels),
-                *labels,
-            ]
+            indices = (node.slice for node in subject.nodes if isinstance(node, ast.Subscript))
+            keys = (getattr(part, "value", None) for index in indices for part in ast.walk(index))
+            names = [k for k in dict.fromkeys(keys) if type(k) is str and k not in labels] + labels
             table.columns = [*range(table.shape[1]), *names][-table.shape[1] :]
         return table
 

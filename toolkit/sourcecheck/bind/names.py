@@ -12,7 +12,7 @@ class Role(Enum):
 
     X = (
         r"(t|train|training|input|batch)?_?(xs?|x[xibt\d]|x_.*|xtrain|xmat|inputs?|feat(ure)?s?)"
-        r"|a|phi|design.*|(train(ing)?_?)?data(_?(x|mat.*|arr.*|set))?|rows?|samples?|points?|examples?|images?"
+        r"|a|phi|design.*|((train(ing)?|test|val.*)_?)?data(_?(x|mat.*|arr.*|set))?|rows?|samples?|points?|examples?|images?"
         r"|.*_x|table|feature_?(mat|vec).*|datos|caracter.*|entradas?|donnees|daten|merkmale|shuju"
     )
     Y = (
@@ -23,7 +23,7 @@ class Role(Enum):
     )
     W = (
         r"(init|initial|current|old|start)?_?(ws?|weights?|thetas?|betas?|coef.*|param(eter)?s?)"
-        r"(_?(in|init|vec.*|mat.*|old|hat|0|1))?|b_?1|wts?|θ|β|omega|slope"
+        r"(_?(in|init|vec.*|mat.*|old|hat|0|1))?|b_?1|.*_theta|wts?|θ|β|omega|slope"
         r"|pesos?|poids|gewichte?|quanzhong"
     )
     B = (
@@ -56,6 +56,7 @@ class Role(Enum):
     THRESHOLD = r".*(thresh|cut_?off).*"
     SETTINGS = r"conf.*|cfg|args|opts?|options|settings|hyper.*|hp.*|params"  # A dict or an object.
     UNUSED = r".*(logger|writer|bar|callback|device)|ax|fig|name|title"
+    GENERATOR = r"rng|rs|generator|rgen"  # Of random numbers.
     SIGMOID = r"sigm.*|g|link|activation.*"
     PARAMETERS = r"params?|parameters|parametr.*|model|state|net"  # (w, b), or a dict of them.
     SWAPPED = r"params?|parameters"  # (b, w).

@@ -99,9 +99,7 @@ def _price_of_keeping(
 
 def _is_fixed(value: object) -> bool:
     """Whether it is a flag, a function or an object, for which no number can stand."""
-    is_data = (
-        value is UNSET or isinstance(value, int | dict | list) or hasattr(type(value), "shape")
-    )
+    is_data = isinstance(value, int | dict | list) or hasattr(type(value), "shape")
     is_object = callable(value) or (hasattr(value, "__dict__") and not is_data)
     return is_object or isinstance(value, bool | str) or syntax.is_parameter(value)
 
@@ -163,11 +161,13 @@ def assignments(subject: Subject, looping: bool) -> Choices:
 
 
 def _may_share(slot: Slot, subject: Subject, role: Role, index: int) -> bool:
-    """Two slots share a role only by name, as `X` and `X_test` do, or an argument and a global."""
+    """Two slots share a role only by name, as `X` and `X_test` do, or two outside the signature."""
     if role in (Role.KEEP, Role.UNUSED, Role.HISTORY):
         return True
     other = subject.slots[index]
-    apart = other.place != slot.place or any(suggests(HELD_OUT, s.name) for s in (slot, other))
+    apart = {other.place, slot.place} != {"argument"} or any(
+        suggests(HELD_OUT, s.name) for s in (slot, other)
+    )
     return role in subject.hints(slot) & subject.hints(other) and (role not in UNIQUE or apart)
 
 
@@ -182,11 +182,10 @@ def bindings(
             intercepts = {"separate"}
         elif Role.W in roles and not looping:
             intercepts = set(INTERCEPTS)
+        # Names that mislead and a rare layout, both at once, would be chance.
+        is_named = total < choices[0][0] + MISNAMED
         for price, layout in layouts:
-            # Names that mislead and a rare layout, both at once, would be chance.
-            if layout.intercept in intercepts and (
-                price < USUAL or total < choices[0][0] + MISNAMED
-            ):
+            if layout.intercept in intercepts and (price < USUAL or is_named):
                 yield total + LAYOUT_WEIGHT * price, roles, layout
 
     return heapq.merge(*(with_layouts(*choice) for choice in choices), key=itemgetter(0))

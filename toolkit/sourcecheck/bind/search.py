@@ -133,7 +133,7 @@ class Survey:
             alike = [(0.0, x) for _, x in every if x.shapes == best[0].probe.layout.shapes]
             best = self._best(best, same, alike, loop, GLANCE)
         if subject.uses_exp and "sum" in subject.words and not any(r.right for r in best):
-            best = self._best(best, likely, softmax, loop, GLANCE)
+            best = self._best(best, likely, softmax, loop, few)
         if all(r.kind == "bias gradient" or (loop and not _moves(best)) for r in best):
             narrow = self._best([], likely, self._narrow(loop, kinds), loop, few)
             best = narrow if any(r.kind != "bias gradient" for r in narrow) else best or narrow

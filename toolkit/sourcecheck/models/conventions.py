@@ -75,10 +75,8 @@ class Convention:
     def with_penalty(self, name: str, *, intercept: bool) -> Convention:
         """The same, with one of the `PENALTIES`."""
         k, p = PENALTIES[name]
-        terms = [
-            k * L2 / m ** (p + bool(self.summed)) * np.array([1, intercept, 0, 0]) for m in SIZES
-        ]
-        return replace(self, penalty=Penalty(np.array(terms), adjustable=True))
+        terms = np.outer(k * L2 / np.power(SIZES, p + bool(self.summed)), [1, intercept, 0, 0])
+        return replace(self, penalty=Penalty(terms, adjustable=True))
 
     @property
     def words(self) -> list[str]:

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from ..._types import Array
-from ...manual import softmax as reference
+from ...manual.softmax import cost_and_gradient, softmax
 from ...testing.mistakes import CATALOGUE, CORRECT, MISTAKES, Mistake, Recipe
 from .cases import Case
 
@@ -26,10 +26,8 @@ def _logistic(recipe: Recipe, case: Case) -> Quantities:
 
 
 def _softmax(case: Case) -> Quantities:
-    arguments = case.w, case.b, case.X, case.Y.astype(int)
-    J, (dW, db) = reference.cost_and_gradient(*arguments)
-    right = {"cost": np.ravel(J), "dw": dW.ravel(), "db": db}
-    return _with_activation(reference.softmax, case) | right
+    J, (dW, db) = cost_and_gradient(case.w, case.b, case.X, case.Y.astype(int))
+    return _with_activation(softmax, case) | {"cost": np.ravel(J), "dw": dW.ravel(), "db": db}
 
 
 def _with_activation(activation: Callable[[Array], Array], case: Case) -> Quantities:
@@ -41,8 +39,7 @@ def _with_activation(activation: Callable[[Array], Array], case: Case) -> Quanti
 
 
 def _scaled(name: str, factor: Callable[[int], float], case: Case) -> Quantities:
-    right = _softmax(case)
-    return right | {name: right[name] * factor(case.m)}
+    return right(case) | {name: right(case)[name] * factor(case.m)}
 
 
 # Where a mistake in the cost alone gives the same numbers as one in the sigmoid, it comes first.
@@ -53,10 +50,8 @@ LOGISTIC: Model = {None: partial(_logistic, CORRECT)} | {
 SOFTMAX: Model = {
     None: _softmax,
     CATALOGUE["missing-sigmoid"]: partial(_with_activation, lambda Z: Z),
-    CATALOGUE["double-sigmoid"]: partial(
-        _with_activation, lambda Z: reference.softmax(reference.softmax(Z))
-    ),
-    CATALOGUE["softmax-axis"]: partial(_with_activation, lambda Z: reference.softmax(Z.T).T),
+    CATALOGUE["double-sigmoid"]: partial(_with_activation, lambda Z: softmax(softmax(Z))),
+    CATALOGUE["softmax-axis"]: partial(_with_activation, lambda Z: softmax(Z.T).T),
     CATALOGUE["log10"]: partial(_scaled, "cost", lambda m: 1 / np.log(10)),
     CATALOGUE["log2"]: partial(_scaled, "cost", lambda m: 1 / np.log(2)),
     CATALOGUE["bias-summed"]: partial(_scaled, "db", lambda m: m),

@@ -40,8 +40,8 @@ def blame(found: Survey, meant: Probe | None, program: Program) -> tuple[Probe, 
     """
     subject = found.subject
     for error in found.obstacles:
-        reasons = {**OBSTACLES, Absent: str(error)}
-        return reasons.get(type(error), f"it stopped with {describe_error(error, subject)}")
+        reason = str(error) if isinstance(error, Absent) else OBSTACLES.get(type(error))
+        return reason or f"it stopped with {describe_error(error, subject)}"
     if meant not in found.failed:
         inputs = ", ".join(map(str, subject.slots))
         return f"data, labels and weights were not found among its inputs ({inputs})"

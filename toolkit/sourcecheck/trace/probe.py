@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..bind import syntax
-from ..bind.layouts import Layout
+from ..bind.layouts import SETTINGS, Layout
 from ..bind.names import Role, roles_of
 from ..bind.roles import BUNDLES, DATASETS, FORWARD, LABELLED, Roles
 from ..bind.subjects import Slot, Subject
@@ -47,19 +47,15 @@ class Probe:
         self.bound = {slot: role for slot, role in pairs if role is not Role.KEEP}
         self.has_labels = not LABELLED.isdisjoint(self.roles)
         self.has_features = not {Role.X, Role.CACHE, *DATASETS}.isdisjoint(self.roles)
-        self.tracer, self.given, self.outdated = (
-            Tracer(),
-            dict[Slot, Any](),
-            list[Use](),
-        )  # The latest call's.
+        self.tracer = Tracer()  # These three are from the latest call.
+        self.given: dict[Slot, Any] = {}
+        self.outdated: list[Use] = []
 
     def has(self, role: Role) -> bool:
         """Whether the code is given this, as an input, a setting or a variable of its loop."""
-        settings = self.subject.keys if Role.SETTINGS in self.roles else ()
-        if role in (Role.L2, Role.RATE) and any(role in roles_of(key) for key in settings):
-            return True
+        settings = self.subject.keys if Role.SETTINGS in self.roles and role in SETTINGS else ()
         in_loop = self.state and {Role.B: self.state.bias, Role.RATE: self.state.rate}.get(role)
-        return role in self.roles or bool(in_loop)
+        return bool(role in self.roles or in_loop or any(role in roles_of(k) for k in settings))
 
     @property
     def is_plain(self) -> bool:
@@ -147,9 +143,8 @@ class Probe:
             if begun:
                 seen.append(dict(leaves(variables)))
 
-        subject = self.subject
-        self.tracer = Tracer(self.watch, self.loop, visit, subject.shared, count)
-        self.tracer.every_line = self.holds_weights
+        shared = self.subject.shared
+        self.tracer = Tracer(self.watch, self.loop, visit, shared, count, self.holds_weights)
         with self._installed(self.inputs(case), seed) as (call, _), self.tracer:
             call()
         if len(seen) < 2:
