@@ -69,15 +69,9 @@ CONTAINERS |= {"sparse": 0.5}
 CACHED = (Role.PROBABILITY, Role.LOGIT, Role.X, Role.W, Role.B, Role.SAMPLES)
 SETTINGS = (Role.RATE, Role.L2, Role.STEPS, Role.TOLERANCE, Role.SAMPLES)
 RECORDS = {Role.PARAMETERS: (Role.W, Role.B), Role.CACHE: CACHED, Role.SETTINGS: SETTINGS}
-CONSTANTS: dict[Role, Any] = {
-    **{Role.ZERO: 0.0, Role.ONE: 1, Role.TOLERANCE: 0.0, Role.THRESHOLD: 0.5, Role.STEPS: 1000},
-    **{
-        Role.SIGMOID: sigmoid,
-        Role.UNUSED: Nothing(),
-        Role.PENALTY: "l2",
-        Role.GENERATOR: np.random,
-    },
-}
+STAND_INS = {Role.SIGMOID: sigmoid, Role.UNUSED: Nothing(), Role.GENERATOR: np.random}
+CONSTANTS: dict[Role, Any] = {Role.ZERO: 0.0, Role.ONE: 1, Role.TOLERANCE: 0.0, **STAND_INS}
+CONSTANTS |= {Role.THRESHOLD: 0.5, Role.STEPS: 1000, Role.PENALTY: "l2"}
 
 
 class Record(dict[str, Any]):

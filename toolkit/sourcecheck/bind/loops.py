@@ -49,10 +49,8 @@ def among(nodes: list[ast.AST], in_a_trainer: bool) -> list[LoopNode]:
 def _is_over_weights(loop: LoopNode) -> bool:
     """Whether each pass moves another entry, as in `for j in range(n): w[j] -= ...`."""
     counters, moved = stored(getattr(loop, "target", ast.Pass())), set(updates(loop))
-    entries = (n for n in ast.walk(loop) if isinstance(n, ast.Subscript))
-    indexed = {
-        name_of(n) for n in entries if type(n.ctx) is ast.Store and loaded(n.slice) & counters
-    }
+    written = (n for n in ast.walk(loop) if type(n) is ast.Subscript and type(n.ctx) is ast.Store)
+    indexed = {name_of(entry) for entry in written if loaded(entry.slice) & counters}
     weights = any(Role.W in roles_of(name) for name in moved & indexed)
     return weights or bool(moved and moved <= indexed)
 

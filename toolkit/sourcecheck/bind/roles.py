@@ -1,19 +1,20 @@
 """What each input might mean. Every guess has a price: the less likely, the dearer."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Set
 from functools import cache, partial
 from numbers import Integral, Real
 from operator import itemgetter
 
 from ..trace.values import UNSET, Count
 from . import syntax
-from .layouts import INTERCEPTS, USUAL, Layout
+from .layouts import INTERCEPTS, USUAL, Layout, Layouts
 from .names import COST, GRADIENT, HELD_OUT, PATH, PREDICTOR, TRAINER, Role, roles_of, suggests
 from .subjects import Slot, Subject
 
 Roles = tuple[Role, ...]  # One for each slot.
 Choices = list[tuple[float, Roles]]
+Binding = tuple[float, Roles, Layout]
 
 BEAM = 600
 UNNAMED, MISNAMED, IGNORED = 1.0, 3.0, 1.5
@@ -65,7 +66,7 @@ def _prices(slot: Slot, subject: Subject, looping: bool) -> dict[Role, float]:
     if value is UNSET or isinstance(value, Count):
         return prices
     prices = {role: price for role, price in prices.items() if _fits(value, role, named)}
-    return prices | _price_of_keeping(slot, named, set(prices), looping)
+    return prices | _keeping(slot, named, prices.keys(), looping)
 
 
 def _guesses(slot: Slot, subject: Subject, looping: bool) -> set[Role]:
@@ -84,9 +85,7 @@ def _guesses(slot: Slot, subject: Subject, looping: bool) -> set[Role]:
     return set(RARITY) - AROUND_A_LOOP - (set() if "for" in subject.words else {Role.STEPS})
 
 
-def _price_of_keeping(
-    slot: Slot, named: frozenset[Role], possible: set[Role], looping: bool
-) -> dict[Role, float]:
+def _keeping(slot: Slot, named: Set[Role], possible: Set[Role], looping: bool) -> dict[Role, float]:
     """The price of leaving a slot with the value that it has."""
     blank = slot.value is None or (isinstance(slot.value, Real) and slot.value == 0)
     if named & {Role.KEEP, Role.THRESHOLD} or (looping and Role.STEPS in named and not blank):
@@ -161,22 +160,19 @@ def assignments(subject: Subject, looping: bool) -> Choices:
 
 
 def _may_share(slot: Slot, subject: Subject, role: Role, index: int) -> bool:
-    """Two slots share a role only by name, as `X` and `X_test` do, or two outside the signature."""
+    """Two slots share a role only by name, as `X` and `X_test` do, or an argument and a global."""
     if role in (Role.KEEP, Role.UNUSED, Role.HISTORY):
         return True
     other = subject.slots[index]
-    apart = {other.place, slot.place} != {"argument"} or any(
-        suggests(HELD_OUT, s.name) for s in (slot, other)
-    )
+    held_out = any(suggests(HELD_OUT, s.name) for s in (slot, other))
+    apart = held_out or other.place != slot.place or (role, slot.place) == (Role.X, "global")
     return role in subject.hints(slot) & subject.hints(other) and (role not in UNIQUE or apart)
 
 
-def bindings(
-    choices: Choices, layouts: Sequence[tuple[float, Layout]], looping: bool
-) -> Iterator[tuple[float, Roles, Layout]]:
+def bindings(choices: Choices, layouts: Layouts, looping: bool) -> Iterator[Binding]:
     """Every assignment with every layout that suits it, cheapest first."""
 
-    def with_layouts(total: float, roles: Roles) -> Iterator[tuple[float, Roles, Layout]]:
+    def with_layouts(total: float, roles: Roles) -> Iterator[Binding]:
         intercepts = {"separate", *INTERCEPTS} if looping else {"separate", "ones first"}
         if not {Role.B, *BUNDLES}.isdisjoint(roles):
             intercepts = {"separate"}

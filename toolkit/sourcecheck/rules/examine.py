@@ -35,9 +35,8 @@ def examine(reading: Reading, wanted: Convention) -> Finding | None:
         if wanted.penalty is reading.convention.penalty:
             wanted = replace(wanted, penalty=Penalty())
         if reading.probe.has(Role.L2) and not wanted.penalty:  # What most courses would write:
-            wanted = wanted.with_penalty(
-                "lambda/2" if wanted.summed else "lambda/2m", intercept=False
-            )
+            usual = "lambda/2" if wanted.summed else "lambda/2m"
+            wanted = wanted.with_penalty(usual, intercept=False)
         return Finding(name, reading, wanted)
     return Finding(unstable, reading) if unstable else None
 

@@ -41,9 +41,7 @@ class Judgement:
         self.readings = self.relevant.readings
         self.remarks = [*self._excuse_scales()]
         found = [examine(reading, self._wanted(reading)) for reading in self.readings]
-        found = [
-            f for f in found if f and not (f.fault == "saturation" and self._is_spare(f.reading))
-        ]
+        found = [f for f in found if f and not self._is_spare(f)]
         found += map(self._examine_forward, self.forward)
         faulty = [f.reading for f in found if f and f.fault != "saturation"]
         sound = [r for r in self.readings if r.right and r not in faulty]
@@ -66,9 +64,8 @@ class Judgement:
         wanted = [item for item in items if item and self._is_wanted(item)]
         wanted = [(_doubt(x) or x) if isinstance(x, Reading) else x for x in wanted]
         readings = [item for item in wanted if isinstance(item, Reading)]
-        return Relevant(
-            readings, [x for x in wanted if isinstance(x, Doubt)], self.program.mentions
-        )
+        doubts = [item for item in wanted if isinstance(item, Doubt)]
+        return Relevant(readings, doubts, self.program.mentions)
 
     def _is_wanted(self, item: Reading | Doubt) -> bool:
         """Once the user names a cost or a gradient, only it counts, with updates that use it."""
@@ -99,13 +96,13 @@ class Judgement:
                 return other.convention
         return reading.convention
 
-    def _is_spare(self, reading: Reading | None) -> bool:
+    def _is_spare(self, finding: Finding) -> bool:
         """A naive form that is kept, unused, beside a stable one that is used does no harm."""
-        if not reading or reading.inner or self.relevant.is_used(reading.subject):
+        reading, is_used = finding.reading, self.relevant.is_used
+        if not reading or finding.fault != "saturation" or reading.inner:
             return False
-        return any(
-            self.relevant.is_used(r.subject) > r.inner for r in self.relevant.rivals(reading)
-        )
+        rivals = (r.subject for r in self.relevant.rivals(reading) if not r.inner)
+        return any(map(is_used, rivals)) and not is_used(reading.subject)
 
     def _unread_predictor(self, found: Survey) -> Doubt | None:
         """One that could not be run rules out `correct`; one that gives other classes, any pass."""

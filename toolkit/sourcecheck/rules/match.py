@@ -184,6 +184,7 @@ class Matcher:
         """A reading of dw, with its db. In a loop, only the step counts if it is wrong."""
         if (reading := self.match("gradient", dw)) is None:
             return None
+        is_chance = reading.mistake and reading.convention.sign < 0  # Two mistakes at once.
         if places := [db] if db else self.bias_places(dw):
             factor = _fit(self.got(dw, 0), self.table["dw"][:1, 0])[0][0]
             mistakes = {view: self.bias_mistake(view, factor) for view in places}
@@ -191,8 +192,7 @@ class Matcher:
             reading.mistake = reading.mistake or mistakes[reading.views[1]]
         # A pass may see one sample only because the next pass takes another.
         in_turn = reading.mistake is CATALOGUE["first-sample-only"] or self.probe.subject.is_random
-        counts = dw.path == WEIGHTS and not (in_turn and reading.fault == "indexing")
-        counts &= reading.right or reading.convention.sign > 0  # Two mistakes at once are chance.
+        counts = dw.path == WEIGHTS and not (is_chance or (in_turn and reading.fault == "indexing"))
         counts |= reading.right and not reading.is_step
         return reading if counts or not self.probe.loop else None
 

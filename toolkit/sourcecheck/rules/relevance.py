@@ -67,9 +67,8 @@ class Relevant:
         meant = suggests(LINEAR, reading.subject.name.replace(".", "_"))
         if mistake in SQUARED:
             paired = reading in linear and any(r.kind == "gradient" for r in linear)
-            return (
-                bool(rivals) or meant or paired or reading.inner or not suggests(COST, reading.name)
-            )
+            is_metric = reading.inner or not suggests(COST, reading.name)
+            return bool(rivals) or meant or paired or is_metric
         if reading.fault == "extra-sigmoid-derivative":
             return bool(rivals) and meant
         return reading in linear and (bool(rivals) or meant or not self.is_logistic)

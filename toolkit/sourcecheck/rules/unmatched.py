@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..bind import loops, names
+from ..bind import loops, names, syntax
 from ..bind.names import COST, GRADIENT, Role, roles_of, suggests
 from ..bind.roles import assignments, bindings
 from ..bind.search import Survey
@@ -104,7 +104,8 @@ class Unmatched:
         if self._is_named(kind):
             return True
         if kind == "cost":  # One that it leaves to another function is judged there.
-            own = subject.function.__code__.co_names
+            start = min(loop.node.lineno for loop in subject.loops) if subject.trains else 0
+            own = (syntax.name_of(node) for node in subject.nodes if node.lineno >= start)
             return labelled and any(suggests(names.LOGARITHM, name) for name in own)
         exponential = subject.uses_exp and (self.probe in self.found.ran or not subject.uses_log)
         return self.is_trainer or (labelled and (exponential or bool(self.found.readings)))

@@ -60,7 +60,7 @@ def find_state(
             if known is None or known.size != size or any(path[: len(p)] == p for p in taken):
                 continue
             named = role in roles and (role is Role.W or isinstance(path[-1], str))
-            named &= path in changed or not used.isdisjoint(path[1:] or path) or "." in name
+            named &= path in changed or not used.isdisjoint(path[1:] or path)
             other = roles - {Role.W, Role.W2, Role.PARAMETERS, Role.SWAPPED, Role.SETTINGS}
             spoken_for = suggests(f"{COST}|{GRADIENT}", name) or (other and len(name) > 1)
             moves = path in changed and bool(np.any(after[path] != np.round(after[path])))
