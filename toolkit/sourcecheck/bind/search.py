@@ -61,7 +61,10 @@ class Survey:
                 break
             best = best or found
         if whole and subject.trains and not _moves(best):
-            best = self._search(None) or best
+            # A right gradient among its results does not excuse a loop over epochs.
+            has_epochs = subject.counts_steps and any(probe.state for probe in self.ran)
+            found = self._search(None)
+            best = found if found and (_moves(found) or not has_epochs) else best
         if time.process_time() > self._deadline and not any(r.right for r in best):
             best, self.ran, self.obstacles = [], {}, [TimeoutError()]  # It accuses no one.
         self.readings = best

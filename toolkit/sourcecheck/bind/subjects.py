@@ -149,8 +149,8 @@ class Subject(Contents):
         self.nodes = [n for n in nodes if (code.co_filename, n.lineno) in self.lines]
         self.nodes.sort(key=lambda node: node.lineno)
         self.loops = [Loop(code, node) for node in loops.among(self.nodes, self.named(TRAINER))]
-        counts = any(loops.counts_steps(loop.node) for loop in self.loops)
-        meant = counts or self.named(TRAINER) or not self.named(f"{COST}|{GRADIENT}")
+        self.counts_steps = any(loops.counts_steps(loop.node) for loop in self.loops)
+        meant = self.counts_steps or self.named(TRAINER) or not self.named(f"{COST}|{GRADIENT}")
         self.trains = bool(self.loops) and meant
         parts = {type(part) for loop in self.loops for part in ast.walk(loop.node)}
         self.may_stop_early = bool(parts & {ast.Break, ast.Return, ast.Continue})

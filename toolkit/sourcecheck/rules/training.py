@@ -53,14 +53,18 @@ def loop_mistake(step: Reading) -> Finding | None:
         epoch = replace(step, probe=replace(step.probe, loop=outer))
         if outer != loop and standstill(epoch) == "weights-reset":
             return Finding("weights-reset", step)
-    if name := _second_step(step) if step.kind == "gradient" else _idle_bias(step):
+    if name := _second_step(step) if step.kind == "gradient" else _idle_part(step):
         return Finding(name, step)
     return _several_samples(step) if step.probe.layout.samples == "one row" else None
 
 
-def _idle_bias(update: Reading) -> str | None:
+def _idle_part(update: Reading) -> str | None:
+    """An update goes downhill even if it moves only the weights, or only the bias."""
     steps = update.table(wide(update.size))
-    return "bias-forgotten" if steps is not None and not steps[:, -1].any() else None
+    moved = [True] if steps is None else steps.any(axis=0).tolist()
+    if all(moved[:-1]):
+        return None if moved[-1] else "bias-forgotten"
+    return None if any(moved[:-1]) else "weights-not-updated"
 
 
 def _early_exit(body: list[ast.stmt]) -> ast.stmt | None:
