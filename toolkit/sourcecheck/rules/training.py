@@ -60,11 +60,12 @@ def loop_mistake(step: Reading) -> Finding | None:
 
 def _idle_part(update: Reading) -> str | None:
     """An update goes downhill even if it moves only the weights, or only the bias."""
-    steps = update.table(wide(update.size))
-    moved = [True] if steps is None else steps.any(axis=0).tolist()
-    if all(moved[:-1]):
-        return None if moved[-1] else "bias-forgotten"
-    return None if any(moved[:-1]) else "weights-not-updated"
+    if (steps := update.table(wide(update.size))) is None:
+        return None
+    weights, bias = np.split(steps.any(axis=0), [np.prod(update.size)])
+    if not weights.any():
+        return "weights-not-updated"
+    return "bias-forgotten" if weights.all() and not bias.all() else None
 
 
 def _early_exit(body: list[ast.stmt]) -> ast.stmt | None:
