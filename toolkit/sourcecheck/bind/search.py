@@ -124,8 +124,6 @@ class Survey:
         if subject.is_multiclass or nearby:
             best = self._best(best, choices, softmax, loop, count)
         best = self._best(best, choices, usual, loop, few if loop else count)
-        if not best and not loop and count > GLANCE:  # The names may all mislead.
-            best = self._best(best, choices, usual[:6], loop, 2 * LIKELY)
         # Shapes that no course uses cannot excuse a plain mistake.
         plain = best and all(r.exact and r.mistake and r.fault not in INDUCED for r in best)
         roles = best[0].probe.roles if best else choices[0][1]
@@ -136,7 +134,7 @@ class Survey:
             alike = [(0.0, x) for _, x in every if x.shapes == best[0].probe.layout.shapes]
             best = self._best(best, same, alike, loop, GLANCE)
         if subject.uses_exp and "sum" in subject.words and not any(r.right for r in best):
-            best = self._best(best, likely, softmax, loop, few)
+            best = self._best(best, likely, softmax, loop, GLANCE)
         if all(r.kind == "bias gradient" or (loop and not _moves(best)) for r in best):
             narrow = self._best([], likely, self._narrow(loop, kinds), loop, few)
             best = narrow if any(r.kind != "bias gradient" for r in narrow) else best or narrow
