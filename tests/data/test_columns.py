@@ -240,3 +240,12 @@ def test_numbers_keep_their_rows_whatever_their_neighbours_become(text_file, bef
     assert X["q"] == [i + 0.5 for i in range(rows)]
     assert X["s"] == [-i % 7 for i in range(rows)]
     assert X["r[v]"] == [after[i % len(after)] == "v" for i in range(rows)]
+
+
+def test_blank_lines_at_the_end_do_not_inflate_the_memory_needed(text_file, monkeypatch):
+    estimates = []
+    monkeypatch.setattr("logitproof.data._text._table._check_memory", estimates.append)
+    rows = "".join("1.25," * 99 + f"{i % 2}\n" for i in range(1000))
+    assert load(text_file(rows + "\n" * 5000)).shape == (99, 1000)
+    # The last 256 KiB hold about 520 rows, so 5,000 more line ends count less than 12 times.
+    assert 100_000 <= estimates[0] < 12 * 100_000

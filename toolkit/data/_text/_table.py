@@ -72,9 +72,8 @@ class Table:
                     self._check_rows()
                     raise ValueError(f"cannot be read as a table: {quoted(str(error))}") from None
         worded = [column.combine_chunks() for column in table.columns[plain:]]
-        distinct = dict(
-            zip(list(chosen)[plain:], (len(c.dictionary) for c in worded), strict=False)
-        )
+        by_place = zip(list(chosen)[plain:], worded, strict=False)
+        distinct = {i: len(column.dictionary) for i, column in by_place}
         self.matrix = Matrix([distinct.get(i) for i in features], table.select(range(plain)))
         columns = [(row, None) for row in self.matrix.numbers]
         columns += [(np.from_dlpack(column.indices), column.dictionary) for column in worded]
@@ -107,8 +106,8 @@ class Table:
         self._quote = data.find(quote.encode(), start) >= 0 and quote  # Or False, which is faster.
         if self._quote and np.count_nonzero(np.frombuffer(body, np.uint8) == ord(quote)) % 2:
             self._check_rows()  # An inch mark is harmless, but an open quote swallows rows.
-        last = tail[-2000 - 20 * self.width :]
-        _check_memory(self.width * len(body) * (last.count(b"\n") + 1) // len(last))
+        ends = int(np.count_nonzero(np.frombuffer(tail, np.uint8) == ord("\n")))
+        _check_memory(self.width * len(body) * (ends + 1) // len(tail))
         return body
 
     def _parse(self, body: Any, types: dict[int, Any], mark: str, codes: Sequence[str]) -> Any:
