@@ -6,7 +6,7 @@ import random
 import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -96,8 +96,8 @@ def _no_input(prompt: object = "") -> str:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Silence the code under test, give it no input, and restore the random generators."""
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
     with (
+        ExitStack() as restoring,
         open(os.devnull, "w", errors="ignore") as sink,  # noqa: PTH123
         redirect_stdout(sink),
         redirect_stderr(sink),
@@ -105,6 +105,6 @@ def _quietly() -> Iterator[None]:
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
     ):
+        restoring.callback(random.setstate, random.getstate())
+        restoring.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
         yield
-    random.setstate(states[0])
-    np.random.set_state(states[1])  # noqa: NPY002
