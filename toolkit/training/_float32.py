@@ -19,8 +19,8 @@ from ._scaling import Scaling
 from .objective import logits
 
 MIN_FEATURES = 10  # With fewer, a pass waits on exponentials more than on memory.
-MANY_FEATURES = 50  # With fewer, there are too few passes to repay turning the copy.
-MIN_BLOCK = 2500  # Samples. Shorter rows would slow BLAS again.
+MIN_TURNED = 50  # Features. With fewer, there are too few passes to repay turning the copy.
+MIN_ROW = 2500  # Samples. Shorter rows would slow BLAS again.
 MAX_COPY = 256e6  # Bytes. Past this, the copy must be no larger than X.
 
 
@@ -34,7 +34,7 @@ def suits_float32(problem: Problem, units: Scaling) -> bool:
 
 def _in_float32(X: Any, parts: list[slice]) -> list[Any]:
     """These blocks of X. Many features are turned into rows, along which BLAS is twice as quick."""
-    if len(X) < MANY_FEATURES or X.dtype == np.float32 or not X.flags.f_contiguous:
+    if len(X) < MIN_TURNED or X.dtype == np.float32 or not X.flags.f_contiguous:
         X = np.asarray(X, np.float32)
         return [X[:, part] for part in parts]
     room = np.empty((len(parts), *X[:, parts[0]].shape), np.float32)
@@ -51,7 +51,7 @@ class Float32Objective:
     def __init__(self, problem: Problem) -> None:
         self.samples, self.l2 = problem.samples, problem.raw_l2
         ((_, X, Y),) = self.samples.stored(0, self.samples.m)
-        size = max(block_size(len(X)), MIN_BLOCK)
+        size = max(block_size(len(X)), MIN_ROW)
         self.parts = [slice(start, start + size) for start in range(0, len(Y), size)]
         self.blocks = _in_float32(X, self.parts)
         self.Y: Any = Y.astype(np.float32)

@@ -114,11 +114,12 @@ def _arguments(name: str, parameters: list[inspect.Parameter], program: Program)
     passed = program.passed(name, [p.name for p in parameters])
     every = [node for node in syntax.nodes_in(*program.files) if isinstance(node, ast.Call)]
     calls = [syntax.arguments(call) for call in every if syntax.callee(call) == name]
+    called = set(map(syntax.callee, every))
     for i, p in enumerate(parameters):
         nodes = (call.get(p.name, call.get(str(i))) for call in calls)
         aliases = {node.id for node in nodes if isinstance(node, ast.Name)}
         default = UNSET if p.default is p.empty else p.default
-        is_called = default is UNSET and p.name in map(syntax.callee, every)
+        is_called = default is UNSET and p.name in called
         value = passed.get(p.name, _function_for(p.name, program) if is_called else UNSET)
         is_number = isinstance(value, Count) or (isinstance(value, int | float) and default)
         keeps = value is UNSET or (is_number and default is not UNSET)

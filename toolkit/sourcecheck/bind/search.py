@@ -47,7 +47,8 @@ class Survey:
         self.ran: dict[Probe, Leaves] = {}  # The calls that worked, the likeliest first,
         self.failed: dict[Probe, BaseException] = {}  # those that did not,
         self.obstacles: list[BaseException] = []  # and what got in the way, through no fault.
-        self._tried: set[object] = set()
+        self._tried: set[object] = set()  # Ways of calling.
+        self._meaningless: set[object] = set()  # Outputs in which nothing could be read.
         self._deadline = time.process_time() + SECONDS * (1 + subject.uses("torch|jax"))
 
     def search(self, *, is_wrapper: bool) -> None:
@@ -80,9 +81,9 @@ class Survey:
             return read_forward_pass(probe, outputs or {})
         numbers, each = map(bytes, outputs.values()), layout.per_sample and layout.samples
         key = probe.roles, probe.loop, layout.intercept, layout.size, each, *outputs, *numbers
-        readings = [] if key in self._tried else Matcher(probe, outputs).readings()
+        readings = [] if key in self._meaningless else Matcher(probe, outputs).readings()
         if layout.k == 1 and not readings:
-            self._tried.add(key)
+            self._meaningless.add(key)
         return readings
 
     def call(self, probe: Probe) -> Leaves | None:

@@ -27,12 +27,16 @@ def copied(node: ast.stmt) -> Any:
 
 
 @lru_cache(maxsize=4096)
-def loaded(node: ast.AST, context: type[ast.expr_context] = ast.Load) -> set[str]:
+def _names(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
     return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
 
 
+def loaded(node: ast.AST) -> set[str]:
+    return _names(node, ast.Load)
+
+
 def stored(node: ast.AST) -> set[str]:
-    return loaded(node, ast.Store)
+    return _names(node, ast.Store)
 
 
 @lru_cache(maxsize=4096)
