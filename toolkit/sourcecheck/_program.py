@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.random import default_rng
 
 from .bind.calls import survey_all
 from .bind.discovery import files_of, functions_in, subjects_in
@@ -93,6 +94,11 @@ def _no_input(prompt: object = "") -> str:
     raise EOFError
 
 
+def _seeded_generator(seed: Any = None) -> np.random.Generator:
+    """`default_rng`, drawing a missing seed from the generator that each call seeds."""
+    return default_rng(np.random.randint(2**31) if seed is None else seed)  # noqa: NPY002
+
+
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Silence the code under test, give it no input, and restore the random generators."""
@@ -101,7 +107,8 @@ def _quietly() -> Iterator[None]:
         open(os.devnull, "w", errors="ignore") as sink,  # noqa: PTH123
         redirect_stdout(sink),
         redirect_stderr(sink),
-        patched([(builtins, "input", _no_input), *old_names(), *filled_arrays()]),
+        patched([(builtins, "input", _no_input), (np.random, "default_rng", _seeded_generator)]),
+        patched([*old_names(), *filled_arrays()]),
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
     ):

@@ -492,6 +492,12 @@ _ENTRIES = (
         "Sum over the classes only, with `keepdims=True`.",
     ),
     Mistake(
+        "softmax-shift", "sigmoid-formula",
+        "The softmax subtracts each class's largest logit, not each sample's.",
+        "A sample's probabilities add up to 1, but depend on the other samples.",
+        "Take the maximum over the classes, along the same axis as the sum.",
+    ),
+    Mistake(
         "wrong-bias-gradient", "bias-gradient",
         "The weights' gradient is right but the bias's is not.",
         "A gradient check fails for the bias alone.",
@@ -516,6 +522,12 @@ _ENTRIES = (
         "Write `-(Y * log(A) + (1 - Y) * log(1 - A))`, and average the whole of it.", LIKELIHOOD,
     ),
     Mistake(
+        "cost-of-classes", "cost-formula",
+        "The cost is given the predicted classes, where it needs their probabilities.",
+        "The cost is NaN, or moves in jumps.",
+        "Pass `sigmoid(z)` to the cost, before any threshold or rounding.", LIKELIHOOD,
+    ),
+    Mistake(
         "one-sided-cost", "cost-formula",
         "The cost is right for small positive logits only, as when a stable form loses its `abs`.",
         "It is too large wherever a logit is negative.",
@@ -538,6 +550,19 @@ _ENTRIES = (
         "An epoch misses samples, as when a position in a shrinking list is used as a row number.",
         "Changing the label at one end of the data always alters the epoch; at the other, seldom.",
         "Loop over a permutation of all the row numbers.",
+    ),
+    Mistake(
+        "labels-unpaired", "indexing",
+        "Samples meet other samples' labels, as when `X` is shuffled and `Y` is not.",
+        "Changing one label moves the weights along another sample's features.",
+        "Draw one permutation, and index both `X` and `Y` with it.", DESCENT,
+    ),
+    Mistake(
+        "batches-incomplete", "indexing",
+        "The batches of an epoch leave some samples out.",
+        "At some batch sizes, changing those samples' labels changes nothing.",
+        "Take rows `start : start + size` of both `X` and `Y`, and add up every row's term.",
+        DESCENT,
     ),
     Mistake(
         "misplaced-index", "indexing",
@@ -587,6 +612,12 @@ _ENTRIES = (
         "Compute the logits as training does: `Z = w @ X + b`.", CLASSIFIER,
     ),
     Mistake(
+        "intercept-moved", "predict",
+        "Training and prediction put the intercept at opposite ends of the weights.",
+        "The cost is low, but the accuracy is poor.",
+        "Add the column of ones at the same end in both, best by one function.", CLASSIFIER,
+    ),
+    Mistake(
         "prediction-by-position", "predict",
         "A sample's class depends on its place among the others.",
         "Reordering the samples changes the accuracy.",
@@ -597,6 +628,12 @@ _ENTRIES = (
         "The training loop is left on its first pass.",
         "The number of steps asked for makes no difference.",
         "Move the `return` or `break` out of the loop, by taking away its indent.", DESCENT,
+    ),
+    Mistake(
+        "one-sided-stop", "training-loop",
+        "The stopping test takes a negative gradient for a small one, or a positive one.",
+        "Training ends at once on some data, and goes on if the two classes are exchanged.",
+        "Compare a size with the tolerance: `np.abs(step).max()`, or a norm.", DESCENT,
     ),
     Mistake(
         "stale-gradient", "training-loop",
@@ -615,6 +652,19 @@ _ENTRIES = (
         "The loop computes a gradient, but never changes the weights.",
         "The weights, and so the cost, are the same after every pass.",
         "Assign the step back: `w = w - rate * dw`. In PyTorch, call `step()`.", DESCENT,
+    ),
+    Mistake(
+        "weights-replaced", "training-loop",
+        "The step takes the place of the weights, and is not added to them.",
+        "The weights stay as small as one step, however long the training.",
+        "Write `w += step` or `w -= step`, not `w = step`.", DESCENT,
+    ),
+    Mistake(
+        "rate-ignored", "training-loop",
+        "The trainer takes a learning rate, and never uses it.",
+        "Changing the rate makes no difference.",
+        "Multiply the gradient by that argument, or pass it on in place of a fixed number.",
+        DESCENT,
     ),
     Mistake(
         "unfinished", "unfinished",

@@ -80,6 +80,8 @@ def _witness(probe: Probe, helpers: Sequence[Subject]) -> None:
                     helper.witnessed[slot] = role
                 elif isinstance(value, bool | str) or callable(value):
                     helper.slots[i] = replace(slot, value=value, is_passed=True)
+                elif Role.PROBABILITY in helper.hints(slot) and case.m > 1:
+                    helper.is_given_classes |= np.array_equal(_numbers(value), case.Z > 0)
                 if role is Role.X:
                     helper.takes_batch = np.ndim(value) > 1 or np.size(value) == case.m > 1
 
@@ -93,10 +95,13 @@ def _value_of(slot: Slot, frame: FrameType) -> Any:
     return (frame.f_locals if slot.place == "argument" else frame.f_globals).get(slot.name, UNSET)
 
 
+def _numbers(value: Any) -> Array:
+    return dict(leaves(value)).get((), np.empty(0))
+
+
 def _role_of(value: Any, case: Case, caller: Probe) -> Role | None:
     """Which of a case's quantities a value holds, in whatever shape, if it is plainly one."""
-    numbers = dict(leaves(value)).get(())
-    if numbers is None or not numbers.size:
+    if not (numbers := _numbers(value)).size:
         return None
 
     def within(pool: Array | float, part: Array = numbers) -> bool:
@@ -107,7 +112,7 @@ def _role_of(value: Any, case: Case, caller: Probe) -> Role | None:
     labels = caller.layout.value(Role.Y, case) if Role.Y in caller.roles else None
     signs = {
         Role.X: whole_rows and within(case.X, features),
-        Role.Y: case.m > 1 and np.array_equal(numbers, dict(leaves(labels)).get((), [])),
+        Role.Y: case.m > 1 and np.array_equal(numbers, _numbers(labels)),
         Role.W: numbers.size >= case.w.size and within(case.theta) and not within(case.b),
         Role.B: within(case.b),
         Role.LOGIT: within(case.Z),

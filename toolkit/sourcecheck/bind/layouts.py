@@ -49,6 +49,7 @@ SETS_OF_ONE: Shapes = {  # For stochastic steps, which over several samples depe
     ("one column", "column", "row"): 0.6,
     ("one row of one", "scalar", "flat"): 0.6,
 }
+SEVERAL = {"one row": "rows", "one column": "columns"}
 ONE_FEATURE: Shapes = {
     ("one feature", "scalar", "flat"): 0.1,
     ("one feature", "flat", "flat"): 0.2,

@@ -70,6 +70,9 @@ class Role(Enum):
     __hash__ = object.__hash__  # Enum's own is written in Python, and slows the search.
 
 
+SIZES = {Role.SAMPLES, Role.FEATURES, Role.CLASSES}
+COUNTS = {Role.STEPS, *SIZES}
+
 COST = (
     r".*(cost|loss|entrop|likel|objective|risk|criterion|perdida|pérdida|perte|perda|custo|cout|coût"
     r"|verlust|kosten|sunshi|daijia|verosim|vraisembl|损失|代价|損失|비용|손실|потер).*"
@@ -87,6 +90,7 @@ ACTIVATION = r".*(sigm|activ|relu|tanh).*"
 PREDICTOR = r"(?!.*(prob|plot))(.*_)?(pred|classif|infer|vorhersag).*"
 MULTICLASS = r".*(softmax|logsumexp|multinomial|multi_?class|one_?hot).*|cross_entropy_loss"
 REGULARISED = r"(?!.*(un|non?|without)_?reg).*((?<!log)(?<!log_)reg(?!res)|l2|ridge|penal).*"
+BATCH_SIZE = r"(mini_?)?batch(_?(size|sz|len))?"
 HELD_OUT = r".*(test|val|dev|2).*"
 SIGMOID_FUNCTION = (
     r"(?!(d|log|grad|deriv.*|inv.*|test|plot)_)(\w+_)?(sigmoi?d.?|sigm?|logistic|expit)(_?f.*n.*)?"

@@ -9,7 +9,19 @@ from operator import itemgetter
 from ..trace.values import UNSET, Count
 from . import syntax
 from .layouts import INTERCEPTS, USUAL, Layout, Layouts
-from .names import COST, GRADIENT, HELD_OUT, PATH, PREDICTOR, TRAINER, Role, roles_of, suggests
+from .names import (
+    COST,
+    COUNTS,
+    GRADIENT,
+    HELD_OUT,
+    PATH,
+    PREDICTOR,
+    SIZES,
+    TRAINER,
+    Role,
+    roles_of,
+    suggests,
+)
 from .subjects import Slot, Subject
 
 Roles = tuple[Role, ...]  # One for each slot.
@@ -28,8 +40,6 @@ RARITY = {
 }
 AROUND_A_LOOP = {Role.ROWS, Role.UNUSED, Role.HISTORY}
 CORE = {Role.X, Role.Y, Role.W, Role.B}
-SIZES = {Role.SAMPLES, Role.FEATURES, Role.CLASSES}
-COUNTS = {Role.STEPS, *SIZES}
 DATASETS = {Role.TABLE, Role.PAIRS, Role.LOADER}
 LABELLED = {Role.Y, *DATASETS}
 BUNDLES = {Role.PARAMETERS, Role.SWAPPED}
@@ -76,14 +86,14 @@ def _guesses(slot: Slot, subject: Subject, looping: bool) -> set[Role]:
     """A name can mislead as to which array is which, but the bias is never called a rate."""
     if subject.learnt.get(slot) in roles_of(slot.name) & {Role.X, Role.W}:
         return set()  # Another function has borne the name out.
+    if slot.name in subject.counts:
+        return COUNTS
     if named := subject.hints(slot):
         is_core = named & (CORE | {Role.X2, Role.W2}) and slot.name.lower() not in ("a", "t")
         barred = COUNTS | AROUND_A_LOOP | ({Role.B} if slot.name[1:] else set())
         return CORE | DATASETS | BUNDLES if is_core else set(RARITY) - barred
     if looping:
-        ranges = (node for node in subject.nodes if syntax.callee(node) == "range")
-        counts = any(slot.name == syntax.name_of(node.args[-1]) for node in ranges)
-        return COUNTS if counts else set(RARITY) - FORWARD
+        return set(RARITY) - FORWARD
     # Where there is no loop to count, a count of 1 would hide a factor.
     return set(RARITY) - AROUND_A_LOOP - (set() if "for" in subject.words else {Role.STEPS})
 

@@ -24,7 +24,7 @@ from ..trace.values import UNSET, Leaves
 from . import layouts as shapes
 from .layouts import BATCHES, CLASSES, ODD, USUAL, Layout, Layouts, layouts
 from .names import COST, GRADIENT, MULTICLASS, OTHER, PREDICTOR, suggests
-from .roles import ARRAYS, SHAPING, Choices, assignments, bindings
+from .roles import ARRAYS, CORE, SHAPING, Choices, assignments, bindings
 from .subjects import Subject
 
 # How many ways of calling are tried at each stage: by how likely a function is to matter, and by
@@ -37,6 +37,7 @@ REPEATS = 3  # Calls that end in one error, before it is put down to what they h
 MARGIN = 4.0  # Once a call shows a mistake, calls this much dearer may still clear the function.
 
 INDUCED = {"broadcast", "label-coding", "missing-sigmoid", "double-sigmoid", "predict"}
+AXES = CATALOGUE["softmax-axis"], CATALOGUE["softmax-shift"]
 OBSTACLES = (Absent, Exhausted, MemoryError, SystemExit, EOFError, OSError, ImportError)
 PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "drop", "df"}
 
@@ -69,6 +70,8 @@ class Survey:
                 best = self._with_cost_before_the_step(found)
                 break
             best = best or found
+        for shown in (r.probe for r in best if r.right and r.probe.is_plain):
+            subject.witnessed |= {slot: role for slot, role in shown.bound.items() if role in CORE}
         if whole and subject.trains and not _moves(best):
             # A right gradient among its results does not excuse a loop over epochs.
             has_epochs = subject.counts_steps and any(probe.state for probe in self.ran)
@@ -237,7 +240,7 @@ def _is_hopeless(endings: Counter[str]) -> bool:
 
 def _is_induced(reading: Reading) -> bool:
     """Whether a right function would seem to make its mistake, if called in the wrong way."""
-    return reading.fault in INDUCED or reading.mistake is CATALOGUE["softmax-axis"]
+    return reading.fault in INDUCED or reading.mistake in AXES
 
 
 def _right(readings: list[Reading]) -> bool:

@@ -14,7 +14,7 @@ from ..run.imports import Lazy
 from ..trace.tracer import Loop
 from ..trace.values import UNSET
 from . import loops, names, syntax
-from .names import COST, GRADIENT, TRAINER, Role, roles_of, suggests
+from .names import COST, COUNTS, GRADIENT, TRAINER, Role, roles_of, suggests
 
 WRAPPED = ("__wrapped__", "__func__", "func", "fget", "pyfunc")
 HOLDERS = (classmethod, property)  # They hold a function, and cannot be called.
@@ -141,6 +141,7 @@ class Subject(Contents):
         self.chosen_as: set[str] = set()  # What the user says that it computes.
         self.learnt: dict[Slot, Role] = {}  # What its inputs mean to other functions.
         self.witnessed: dict[Slot, Role] = {}  # What a running caller gave it.
+        self.is_given_classes = False  # Whether that was classes, in place of probabilities.
         self._read_source()
         self._read_words()
 
@@ -150,6 +151,8 @@ class Subject(Contents):
         nodes = (n for n in syntax.nodes_in(code.co_filename) if hasattr(n, "lineno"))
         self.nodes = [n for n in nodes if (code.co_filename, n.lineno) in self.lines]
         self.nodes.sort(key=lambda node: node.lineno)
+        bounds = (x for node in self.nodes if syntax.callee(node) == "range" for x in node.args)
+        self.counts = {syntax.name_of(x) for x in bounds if type(x) is not ast.Subscript}
         self.loops = [Loop(code, node) for node in loops.among(self.nodes, self.named(TRAINER))]
         self.counts_steps = any(loops.counts_steps(loop.node) for loop in self.loops)
         meant = self.counts_steps or self.named(TRAINER) or not self.named(f"{COST}|{GRADIENT}")
@@ -198,7 +201,8 @@ class Subject(Contents):
         if role := self.witnessed.get(slot) or self.learnt.get(slot):
             return frozenset([role])
         telling = (name for name in slot.aliases if name[1:] or name in "XxYyWwb")
-        return roles_of(slot.name) or frozenset().union(*map(roles_of, telling))
+        roles = roles_of(slot.name) or frozenset().union(*map(roles_of, telling))
+        return roles & COUNTS if slot.name in self.counts else roles
 
 
 def unwrap(value: Any, files: Collection[str] | None = None) -> FunctionType | None:

@@ -26,6 +26,7 @@ from ..trace.values import leaves, name_in
 
 # No one call's result shows these, so the table's symptom stands in for an example.
 UNSEEN = {"integer-weights", "samples-unvisited", "total-not-reset", "prediction-without-bias"}
+UNSEEN |= {"labels-unpaired", "batches-incomplete", "cost-of-classes", "intercept-moved"}
 UNSEEN |= {"training-loop", "mutates-input", "empty-accumulator", "wrong-shape", "update-reshapes"}
 
 

@@ -65,7 +65,7 @@ def _is_own(probe: Probe, error: BaseException) -> bool:
     guessed = {*BUNDLES, *DATASETS, Role.CACHE, Role.SETTINGS, Role.UNUSED} & set(probe.roles)
     sizes = {int(digits) for digits in re.findall(r"\d+", str(error))} - {0, 1, 2}
     made_up = re.search(STAND_INS, str(error)) or sizes & probe.subject.numbers
-    usual = probe.layout.shapes in BATCHES and probe.layout.size == (2, 1)
+    usual = probe.layout.n == 2 and (probe.layout.shapes in BATCHES or probe.layout.k > 1)
     usual &= probe.layout.container != "list"
     return probe.is_plain and usual and not (guessed or made_up)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..bind.names import REGULARISED, Role, roles_of
 from ..bind.roles import ARRAYS, FORWARD
-from ..models.cases import saturated, wide
+from ..models.cases import SIZES, saturated, wide
 from ..models.conventions import Convention, Penalty
 from ..run.confine import Patch, patched
 from ..trace.values import changes, leaves
@@ -74,6 +74,13 @@ def _side_effect(reading: Reading) -> str | None:
 def _plain_mistake(reading: Reading, wanted: Convention) -> str | None:
     """The name of the mistake that one call shows."""
     own = reading.convention
+    if reading.kind == "cost" and reading.subject.is_given_classes:
+        return "cost-of-classes"
+    # To keep nothing of the old weights looks like a penalty so strong that it cancels them.
+    if np.isclose(
+        (reading.rate or 0) * own.penalty.terms[0, 0] * abs(own.factor(SIZES[0])), 1, 0.02
+    ):
+        return "weights-replaced"
     if reading.mistake is None:
         return "uphill" if reading.is_step and own.sign < 0 else _truncation(reading)
     # Where dw and db disagree, and dw leaves the cost's convention, it is dw that is wrong.

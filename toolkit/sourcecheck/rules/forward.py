@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._types import Array
 from ...testing.mistakes import CATALOGUE, Mistake
+from ..bind.layouts import SEVERAL
 from ..bind.names import OTHER, PREDICTOR, SIGMOID_FUNCTION, Role
 from ..models.cases import SIZES, Size, borderline
 from ..models.quantities import model_for
@@ -60,8 +61,10 @@ def _explain_probabilities(reading: Reading, got: Array) -> Iterator[Mistake | N
 def _explain_classes(reading: Reading, got: Array) -> Iterator[Mistake | None]:
     case, probe, classes = borderline(reading.size), reading.probe, np.where(got == -1, 0, got)
     if close(classes, reading.expected(case), 0):
-        turned = case.samples(np.roll(range(case.m), -1))
-        steady = close(reading.outcome(turned), np.roll(got, -1), 0)
+        # One that is right for each sample alone may still take several, and get them wrong.
+        several = reading.relaid(samples=SEVERAL.get(probe.layout.samples, probe.layout.samples))
+        turned, wanted = several.outcome(case.samples(np.roll(range(case.m), -1))), np.roll(got, -1)
+        steady = isinstance(turned, BaseException) or close(turned, wanted, 0)
         yield None if steady or probe.subject.is_random else CATALOGUE["prediction-by-position"]
     elif probe.is_plain and probe.subject.named(PREDICTOR) and not probe.subject.named(OTHER):
         mistakes = {

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from ..bind import syntax
 from ..bind.names import ASIDE, COST, PREDICTOR, SIGMOID_FUNCTION, Role
 from ..bind.search import Survey
-from ..bind.subjects import Subject
 from ..models.cases import wide
 from ..models.conventions import Convention
 from ..run.loader import Program
@@ -18,7 +17,7 @@ from .expect import unexpected
 from .pairing import disagreements, is_only_logged
 from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt
 from .relevance import Relevant
-from .training import missing_start
+from .training import ignored_rate, missing_start
 from .unfinished import blanks
 from .unmatched import RESCALES, Unmatched
 
@@ -48,6 +47,9 @@ class Judgement:
         sound = [r for r in self.readings if r.right and r not in faulty]
         found += [*unexpected(sound, self.expect), *disagreements(sound)]
         found += [] if self.program.absent or self.program.unread else map(missing_start, sound)
+        trainers = [r.subject for r in sound if r.is_step and r.subject.cut_from is None]
+        trainers += [s.subject for s in self.surveys if any(map(s.subject.calls, trainers))]
+        found += map(ignored_rate, trainers)
         found += [*map(self._crash, self.surveys), *self._unfinished(), *self._outdated()]
         if any(doubt.reason == RESCALES for doubt in self.relevant.doubts):
             found = [f for f in found if f and f.name not in RELATIVE]
@@ -140,7 +142,7 @@ class Judgement:
         if subject.named(ASIDE) or subject in self.blank:
             return None
         if reading.kind == "prediction":
-            name = name or ("prediction-without-bias" if self._forgets_bias(subject) else None)
+            name = name or self._unlike_training(reading)
             return Finding(name, reading) if name and subject.named(PREDICTOR) else None
         fed = [r for r in self.readings if r.probe.has(Role.PROBABILITY)]
         callers = [r for r in self.known if r.subject.calls(subject) and r.kind != "prediction"]
@@ -154,11 +156,17 @@ class Judgement:
             return None  # Its callers make up for it, and it answers to no one else.
         return Finding(name, reading, affects=affects) if name else None
 
-    def _forgets_bias(self, method: Subject) -> bool:
-        """Whether a method never reads the attribute in which its class's trainer keeps b."""
-        states = [r.probe.state for r in self.readings if r.subject.instance is method.instance]
-        pairs = [(s.weights[0], s.bias[0]) for s in states if s and s.bias and "self" in s.bias[0]]
-        return any(name_in(w) in method.words and name_in(b) not in method.words for w, b in pairs)
+    def _unlike_training(self, prediction: Reading) -> str | None:
+        """The mistake of a method that does not look for b where its class's trainer keeps it."""
+        method, end = prediction.subject, prediction.probe.layout.intercept
+        for probe in (r.probe for r in self.readings if r.subject.instance is method.instance):
+            state = probe.state
+            if state and "self" in state.weights[0] and name_in(state.weights[0]) in method.words:
+                if any("self" in b and name_in(b) not in method.words for b in state.bias):
+                    return "prediction-without-bias"
+                if {end, probe.layout.intercept} == {"first", "last"}:
+                    return "intercept-moved"
+        return None
 
     def _unfinished(self) -> Iterator[Finding]:
         for subject, line in self.blank.items():

@@ -1,6 +1,7 @@
 """What the rules deal in: readings of outputs, findings of mistakes, and doubts."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -105,6 +106,15 @@ class Reading:
         arrays = [row for row in rows if isinstance(row, np.ndarray) and np.isfinite(row).all()]
         return np.array(arrays) if len(arrays) == len(rows) else None
 
+    def trajectory(self, case: Case, passes: int) -> list[Array]:
+        """The parameters after each pass that a loop makes, up to a number."""
+        seen, state = attempt(self.probe.passes, case, passes), self.probe.state
+        if isinstance(seen, BaseException) or state is None:
+            return []
+        with suppress(LookupError, ValueError):  # The parameters have changed in size.
+            return [np.hstack([v.take(state.read(x)) for v in self.views]) for x in seen[1:]]
+        return []
+
     def expected(self, case: Case, convention: Convention | None = None) -> Array:
         """What the output should be."""
         if self.kind == "prediction":
@@ -139,6 +149,21 @@ class Reading:
         case = wide(self.size)[0]
         rows = self.table([case, case.samples(np.roll(range(case.m), 3)[::-1])])
         return rows is not None and not close(rows[0], rows[1], tolerance)
+
+    @cached_property
+    def is_sum(self) -> bool:
+        """Whether each sample adds a term of its own, as to a cost or a plain step.
+
+        Then two cases can exchange samples with no change to their total. A step that is sampled,
+        clipped, standardised, Newton's or Adam's does not allow that.
+        """
+        cases = wide(self.size)
+        X, Y = np.hstack([case.X for case in cases]), np.hstack([case.Y for case in cases])
+        dealt = (replace(cases[0], X=X, Y=Y).samples(slice(i, None, 4)) for i in range(4))
+        if self.probe.layout.per_sample or (rows := self.table([*cases, *dealt])) is None:
+            return False
+        gap = np.abs(rows[:4].sum(axis=0) - rows[4:].sum(axis=0)).max()
+        return bool(gap <= 1e-5 * np.abs(rows).max() + 1e-15 / (self.rate or 1))
 
     @cached_property
     def is_stochastic(self) -> bool:

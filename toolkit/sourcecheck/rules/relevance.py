@@ -81,7 +81,8 @@ class Relevant:
         if caller := next((r for r in rivals if r.calls_to(subject)), None):
             return f"it is a part of {caller.subject.name}"
         named = subject.named(COST if reading.kind == "cost" else GRADIENT)
-        if not (reading.matched or named or (reading.inner and reading.kind == "gradient")):
+        beside = reading.inner or any(r.right and r.subject is subject for r in self.readings)
+        if not (reading.matched or named or (beside and reading.kind == "gradient")):
             return SOMETHING_ELSE
         stands_alone = reading.inner or reading.takes_l2 or self.is_used(subject)
         if stands_alone or not any(self.is_used(r.subject) for r in rivals):

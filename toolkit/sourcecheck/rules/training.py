@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._types import Array
 from ..bind import loops, syntax
+from ..bind.names import Role, roles_of
 from ..bind.subjects import Subject
-from ..models.cases import Case, at_optimum, gentle, wide
+from ..models.cases import at_optimum, gentle, wide
 from ..models.conventions import Convention
 from ..trace.values import UNSET
-from .reading import Finding, Reading, attempt, close
+from .reading import Finding, Reading, close
+from .sampling import sampling_mistake
 
 
 def direction(step: Reading) -> int:
@@ -35,7 +36,7 @@ def rests_at_optimum(step: Reading) -> bool:
 def standstill(step: Reading) -> str | None:
     """The mistake of a loop that never moves its weights, or ends every epoch at the same ones."""
     subject, loop, case = step.subject, step.probe.loop, wide(step.size)[0]
-    ends = _trajectory(step, case, 2) + _trajectory(step, case.at(2 * case.theta), 1)
+    ends = step.trajectory(case, 2) + step.trajectory(case.at(2 * case.theta), 1)
     if not loop or len(ends) < 3 or not np.array_equal(ends[0], ends[1]):
         return None
     if np.array_equal(ends[0], ends[2]):
@@ -54,9 +55,23 @@ def loop_mistake(step: Reading) -> Finding | None:
         epoch = replace(step, probe=replace(step.probe, loop=outer))
         if outer != loop and standstill(epoch) == "weights-reset":
             return Finding("weights-reset", step)
-    if name := _second_step(step) if step.kind == "gradient" else _idle_part(step):
+    if name := _second_step(step) if step.kind == "gradient" else _crude_update(step):
         return Finding(name, step)
-    return _several_samples(step) if step.probe.layout.samples == "one row" else None
+    return Finding("one-sided-stop", step) if _stops_on_a_sign(step) else sampling_mistake(step)
+
+
+def ignored_rate(trainer: Subject) -> Finding | None:
+    """An argument that can only be the rate, and that is at most copied into a dict of results."""
+    kept = {value for node in trainer.nodes if type(node) is ast.Dict for value in node.values}
+    read = {node.id for node in trainer.nodes if type(node) is ast.Name and node not in kept}
+    for slot in trainer.slots:
+        if (
+            slot.place == "argument"
+            and roles_of(slot.name) == {Role.RATE}
+            and slot.name not in read
+        ):
+            return Finding("rate-ignored", affects="gradient", subject=trainer)
+    return None
 
 
 def missing_start(step: Reading) -> Finding | None:
@@ -74,13 +89,15 @@ def missing_start(step: Reading) -> Finding | None:
     return None
 
 
-def _idle_part(update: Reading) -> str | None:
-    """An update goes downhill even if it moves only the weights, or only the bias."""
+def _crude_update(update: Reading) -> str | None:
+    """An update goes downhill even if it moves only the weights or the bias, or all alike."""
     if (steps := update.table(wide(update.size))) is None:
         return None
     weights, bias = np.split(steps.any(axis=0), [np.prod(update.size)])
     if not weights.any():
         return "weights-not-updated"
+    if steps.shape[1] > 1 and np.ptp(steps, axis=1).max() < 1e-9 and update.is_sum:
+        return "wrong-shape"
     return "bias-forgotten" if weights.all() and not bias.all() else None
 
 
@@ -97,23 +114,15 @@ def _early_exit(body: list[ast.stmt]) -> ast.stmt | None:
     return None
 
 
-def _trajectory(step: Reading, case: Case, passes: int) -> list[Array]:
-    """The parameters after each pass that the loop makes, up to a number."""
-    seen, state = attempt(step.probe.passes, case, passes), step.probe.state
-    if isinstance(seen, BaseException) or state is None or not step.views:
-        return []
-    return [np.concatenate([view.take(state.read(x)) for view in step.views]) for x in seen[1:]]
-
-
 def _second_step(step: Reading) -> str | None:
     """Compare the second step with the one that the code takes when started from that point."""
     case = wide(step.size)[2]
     case = case.samples([1]) if step.probe.layout.per_sample else case
-    path = _trajectory(step, case, 2)
+    path = step.trajectory(case, 2)
     if len(path) < 2 or len(path[0]) != len(case.theta):
         return None
     first, second = case.theta - path[0], path[0] - path[1]
-    anew = path[0] - (_trajectory(step, case.at(path[0]), 1) or path)[0]
+    anew = path[0] - (step.trajectory(case.at(path[0]), 1) or path)[0]
     size = np.abs(first).max()
     if np.abs(second - first).max() < 1e-2 * np.abs(anew - first).max():
         return "stale-gradient"
@@ -122,22 +131,14 @@ def _second_step(step: Reading) -> str | None:
     return "total-not-reset" if carried else None
 
 
-def _several_samples(step: Reading) -> Finding | None:
-    """A pass that is right for one sample must take several in turn, and miss none."""
-    batch, case = step.relaid(samples="rows"), wide(step.size)[0]
-    seeds = range(20 if step.subject.is_random else 1)
-    plain = [batch.outcome(case, seed) for seed in seeds]
-    is_batch = isinstance(plain[0], np.ndarray) and not batch.depends_on_order(1e-9)
-    if is_batch and not (step.subject.is_random or batch.holds()):
-        return Finding("unknown", batch)
-
-    def share_seeing(i: int) -> float:
-        flipped = replace(case, Y=np.abs(case.Y - np.eye(case.m)[i]))
-        return 1 - float(np.mean([close(batch.outcome(flipped, s), plain[s], 1e-9) for s in seeds]))
-
-    rare, usual = sorted([share_seeing(0), share_seeing(-1)])
-    misses = usual == 1 and rare < 0.3 and share_seeing(2) > 0.5
-    return Finding("samples-unvisited", step) if misses else None
+def _stops_on_a_sign(step: Reading) -> bool:
+    """Exchanging the classes negates every gradient, which must not change when a loop stops."""
+    if step.size[1] > 1 or step.probe.layout.per_sample:
+        return False
+    case = wide(step.size)[0]
+    case = replace(case.at(0 * case.theta), X=np.abs(case.X), Y=1.0 * (np.arange(case.m) > 0))
+    passes = {len(step.trajectory(replace(case, Y=Y), 3)) for Y in (case.Y, 1 - case.Y)}
+    return passes == {1, 3}
 
 
 def _autograd_mistake(subject: Subject) -> Finding | None:

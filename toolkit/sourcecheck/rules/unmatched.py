@@ -21,15 +21,14 @@ from ..trace.probe import RESULT, Probe
 from ..trace.values import Leaves
 from . import training
 from .errors import blame
+from .examine import LIMITS
 from .match import dw_views, views_of
 from .reading import Doubt, Kind, Reading, View, close
 
-# Code with these may reweight, precondition or be another model, and so rightly differ.
-ELABORATE = (
-    r"solve|p?inv|lstsq|std|var|ptp|fit_transform|bincount|.*(class|sample|pos)_weight.*"
-    r"|erf|pdf|ndtr|relu|hidden.*"
-)
-RESHAPES_STEP = r"sqrt|norm|sign|abs|clip|maximum|min|max|.*momentum.*|.*smooth.*"
+# Code with these may be another model, and so rightly differ.
+ELABORATE = r".*(class|sample|pos)_weight.*|.*smooth.*|erf|pdf|ndtr|relu|hidden.*"
+# Code with these may scale its features or weigh its samples by the whole of the data.
+POOLING = r"solve|p?inv|lstsq|std|var|ptp|fit_transform|bincount"
 RESCALES = "it rescales the features or the logits; do that beforehand"
 TRIED = 8  # Calls that ran, among which an update may turn out to follow the gradient.
 Charge = Reading | Doubt | None
@@ -144,7 +143,7 @@ class Unmatched:
         if (no_log and subject.named(names.LIKELIHOOD)) or (kind == "cost" and _is_whole(reading)):
             return None  # A product of probabilities, or a count of errors.
         unsteady = probe.loop and (probe.layout.per_sample or not probe.holds_weights)
-        if self._is_borne_out(reading) and not unsteady and not self._is_elaborate(probe):
+        if self._is_borne_out(reading) and not unsteady and not self._is_elaborate(reading):
             return _accusation(reading)
         return Doubt(subject, kind, f"it matches no {kind} of logistic regression, right or wrong")
 
@@ -164,19 +163,21 @@ class Unmatched:
             return Doubt(subject, kind, f"no {kind} was found in what it returns or keeps")
         return None
 
-    def _is_elaborate(self, probe: Probe, words: str = ELABORATE) -> bool:
+    def _is_elaborate(self, reading: Reading) -> bool:
         """Whether it has a setting, or does a thing, that could explain a difference."""
-        subject = self.subject
+        subject, probe = self.subject, reading.probe
         kept = [s.value for s in subject.slots if s not in probe.bound and not roles_of(s.name)]
         settings = any(isinstance(value, float | int) and value not in (0, 1) for value in kept)
-        return settings or subject.is_random or subject.uses(words)
+        words = f"{POOLING}|{LIMITS}|sqrt|sign|abs" if reading.is_step else POOLING
+        pools = (subject.is_random or subject.uses(words)) and not reading.is_sum
+        return settings or pools or subject.uses(ELABORATE)
 
     def _update(self, probe: Probe) -> Charge:
         """An update that is no multiple of the gradient: Newton's or Adam's, or a wrong one."""
-        simple = probe.is_plain and not self._is_elaborate(probe, f"{ELABORATE}|{RESHAPES_STEP}")
         alike = [p for p in self.found.ran if p.loop == probe.loop and p.layout.k == probe.layout.k]
         steps = [own := self._step(probe), *map(self._step, alike[:TRIED])]
-        trusted = own if self.has_gradient and not simple else None
+        simple = probe.is_plain and not self._is_elaborate(own)
+        trusted = own if self.has_gradient and (probe.layout.k > 1 or not simple) else None
         for sign, step in sorted(((training.direction(s), s) for s in steps), key=lambda p: -p[0]):
             if sign and (step is trusted or training.rests_at_optimum(step)):
                 return replace(step, kind="update") if sign > 0 else step.making("uphill")
@@ -185,8 +186,9 @@ class Unmatched:
                 return self._reading(probe, "gradient", (View(path),)).making("update-reshapes")
             if name := training.standstill(own):
                 return own.making(name)
-        own_formula = simple and self.subject.uses_exp and not self.has_gradient
-        if own_formula and probe.has(Role.RATE) and not _is_whole(own):
+        # A gradient that was read with other inputs casts doubt on these.
+        own_formula = simple and self.subject.uses_exp and (self.sure or not self.has_gradient)
+        if own_formula and probe.has(Role.RATE) and (self.sure or _feels_weights(own)):
             return _accusation(own)
         why = "its update follows no gradient of logistic regression, right or wrong"
         return Doubt(self.subject, "gradient", why)
@@ -225,6 +227,13 @@ def _is_update(reading: Reading) -> bool:
     return close(got, case.w.ravel(), 0.01) or reading.subject.named(names.TRAINER)
 
 
+def _feels_weights(step: Reading) -> bool:
+    """A softmax does not, if our labels make it count one class."""
+    case = wide(step.size)[0]
+    rows = step.table([case, case.at(-case.theta)])
+    return rows is not None and not close(rows[0], rows[1], 1e-6)
+
+
 def _is_whole(reading: Reading) -> bool:
     """Whether the output is whole numbers, before or after a division by m."""
     rows = reading.table(wide(reading.size))
@@ -237,7 +246,7 @@ def _accusation(reading: Reading) -> Reading | Doubt:
     case, is_cost = wide(reading.size)[0], reading.kind == "cost"
     if _rescales(reading):
         return Doubt(reading.subject, reading.kind, RESCALES, firm=True)
-    if _is_whole(reading):
+    if _is_whole(reading) and not reading.is_step:
         return reading.making("integer-gradient")
     got, expected = reading.outcome(case), reading.expected(case)[: case.w.size]
     crossed = isinstance(got, np.ndarray) and close(got[: case.w.size][::-1], expected, 1e-3)
@@ -259,6 +268,7 @@ def _rescales(reading: Reading) -> bool:
     factors = [c for x in numbers - {0, 1} for c in (x, 1 / x)][:20]
     others = [replace(case, X=c * case.X) for c in factors]
     others += [case.at(c * case.theta) for c in factors if reading.kind == "cost"]
+    others += [replace(case, Y=1 - case.Y)] * (reading.is_step and reading.size[1] == 1)
     if (k := reading.size[1]) > 1:  # Some write the softmax of −Z, with classes from 0 or from 1.
         others += [replace(case.at(-case.theta), Y=(case.Y + first) % k) for first in (0, 1)]
     for got in map(reading.outcome, others):

@@ -19,7 +19,8 @@ SKIPPED = ("__pycache__", "__MACOSX", "__init__.py", "site-packages", "venv", "n
 LOST = Report("unclear", "The process that runs the files ended early. Check this one alone.")
 ENVIRONMENT = {
     **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
-    **{"JAX_ENABLE_X64": "1", "JAX_PLATFORMS": "cpu", "MPLBACKEND": "Agg", "PYTHONHASHSEED": "0"},
+    **{"JAX_PLATFORMS": "cpu", "CUDA_VISIBLE_DEVICES": ""},  # The inputs are made on the processor.
+    **{"JAX_ENABLE_X64": "1", "MPLBACKEND": "Agg", "PYTHONHASHSEED": "0"},
 }
 
 

@@ -93,6 +93,11 @@ class Tolerant(ast.NodeTransformer):
 
     visit_AugAssign = visit_Assign
 
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
+        """A bare `except` would also catch the signal that ends a call."""
+        node.type = node.type or ast.copy_location(ast.Name("Exception"), node)
+        return self.generic_visit(node)
+
 
 def _call(helper: str, *args: ast.expr) -> ast.Call:
     call = ast.Call(ast.Name(helper), list(args))

@@ -4,7 +4,7 @@ import copy
 import random
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -41,6 +41,7 @@ class Probe:
     state: LoopState | None = None
     holds_weights: bool = False  # Whether every update is undone at once.
     watch: Watcher | None = None
+    overrides: dict[Slot, Any] = field(default_factory=dict)  # In place of their roles' values.
 
     def __post_init__(self) -> None:
         pairs = zip(self.subject.slots, self.roles, strict=True)
@@ -88,7 +89,7 @@ class Probe:
         if not all(isinstance(value, float | int | None) for value in copies):
             with suppress(Exception):  # Together, since one may hold another.
                 copies = copy.deepcopy(copies, {id(UNSET): UNSET})
-        return values | dict(zip(kept, copies, strict=True))
+        return values | dict(zip(kept, copies, strict=True)) | self.overrides
 
     def __call__(self, case: Case, seed: int = 0) -> Leaves:
         """What the function returns and what it changes. Results per sample are averaged."""
