@@ -397,7 +397,7 @@ _ENTRIES = (
     ),
     Mistake(
         "lost-transpose", "crash",
-        "A transpose is lost, so the residuals meet the features' axis of `X`, not the samples'.",
+        "The features' axis of `X` is taken for the samples', as when a transpose is lost.",
         "A shape error, unless m = n, when the gradient is silently wrong.",
         "Sum over the samples: `X @ dZ.T` if they are columns, `X.T @ dZ` if they are rows.",
         CHAIN_RULE, dw=lambda dZ, X, m: X.T @ dZ / m,

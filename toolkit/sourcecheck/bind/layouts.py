@@ -49,7 +49,7 @@ SETS_OF_ONE: Shapes = {  # For stochastic steps, which over several samples depe
     ("one column", "column", "row"): 0.6,
     ("one row of one", "scalar", "flat"): 0.6,
 }
-SEVERAL = {"one row": "rows", "one column": "columns"}
+SEVERAL = {"one row": "rows", "one column": "columns", "one row of one": "one feature"}
 ONE_FEATURE: Shapes = {
     ("one feature", "scalar", "flat"): 0.1,
     ("one feature", "flat", "flat"): 0.2,
@@ -116,6 +116,11 @@ class Layout:
     @property
     def per_sample(self) -> bool:
         return self.samples in ("one by one", "one row", "one column", "one row of one")
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it has several samples, and the usual number of features."""
+        return self.n == 2 and not self.per_sample
 
     def value(self, role: Role, case: Case, subject: Subject | None = None) -> Any:
         """A fresh value for one of a function's inputs."""

@@ -79,7 +79,7 @@ COST = (
     r"|(.*_)?(j|n?ll|bce|ce|xent|loglik)(_.*)?"
 )
 GRADIENT = (
-    r".*(grad|deriv|dériv|backward|backprop|partial|jac|nabla|ableitung|tidu|daoshu|梯度|勾配|기울기|градиент).*"
+    r".*(grad|deriv|dériv|backward|back_?prop|partial|jac|nabla|ableitung|tidu|daoshu|梯度|勾配|기울기|градиент).*"
     r"|d_?(j|l|loss|cost|w|b|theta).*"
 )
 TRAINER = r".*(descen|ascen|train|fit|optimi|sgd|step|update|newton|solve).*"

@@ -26,6 +26,7 @@ from .layouts import BATCHES, CLASSES, ODD, USUAL, Layout, Layouts, layouts
 from .names import COST, GRADIENT, MULTICLASS, OTHER, PREDICTOR, suggests
 from .roles import ARRAYS, CORE, SHAPING, Choices, assignments, bindings
 from .subjects import Subject
+from .syntax import reads_two_axes
 
 # How many ways of calling are tried at each stage: by how likely a function is to matter, and by
 # how little its arguments' names say.
@@ -54,6 +55,7 @@ class Survey:
         self.ran: dict[Probe, Leaves] = {}  # The calls that worked, the likeliest first,
         self.failed: dict[Probe, BaseException] = {}  # those that did not,
         self.obstacles: list[BaseException] = []  # and what got in the way, through no fault.
+        self.lacks_weights = False  # Whether a plain call worked, but its loop showed none.
         self._tried: set[object] = set()  # Ways of calling.
         self._meaningless: set[object] = set()  # Outputs in which nothing could be read.
         self._endings = defaultdict[object, Counter[str]](Counter)  # By what calls have in common.
@@ -105,7 +107,9 @@ class Survey:
             return outputs
         if isinstance(outputs, OBSTACLES):
             self.obstacles.append(outputs)
-        elif not isinstance(outputs, NoParameters):
+        elif isinstance(outputs, NoParameters):
+            self.lacks_weights |= probe.is_plain and probe.layout.is_general
+        else:
             self.failed[probe] = outputs
         return None
 
@@ -170,14 +174,21 @@ class Survey:
         subject, case, widths = self.subject, gentle((2, 1))[0], self.subject.widths
         takes_batch = loop or (subject.takes_batch and "pairs" not in kinds)
         narrow = shapes.SETS_OF_ONE | ({} if takes_batch else shapes.ONE_SAMPLE)
-        like_others = subject.multiplies and any(x.n == 2 for x in self.seen)
+        like_others = (subject.multiplies or subject.named(PREDICTOR)) and any(
+            x.n == 2 for x in self.seen
+        )
+        code = subject.function.__code__
+        if like_others or reads_two_axes(code.co_filename, code.co_firstlineno):
+            narrow = {shape: price for shape, price in narrow.items() if shape[1] != "scalar"}
+        else:
+            narrow |= shapes.ONE_FEATURE
         general = subject.multiplies or "for" in subject.words
         if like_others or (general and self._notices(loop, replace(case, X=case.X * [[1], [2]]))):
             is_batch = loop and self._notices(loop, case.samples([1, 2, 3, 4, 0])) is False
-            return [] if is_batch else layouts(narrow, [(2, 1)], kinds)
+            return [] if is_batch else [x for x in layouts(narrow, [(2, 1)], kinds) if x[1].n == 2]
         sizes = [(n, 1) for n in sorted({1, 3, 4, *widths, *(n - 1 for n in widths)} - {2})]
         usual = {shape: price + 0.5 for shape, price in BATCHES.items() if price < USUAL}
-        both = layouts(narrow | shapes.ONE_FEATURE, [(2, 1)], kinds) + layouts(usual, sizes, kinds)
+        both = layouts(narrow, [(2, 1)], kinds) + layouts(usual, sizes, kinds)
         return sorted(both, key=lambda pair: pair[0])
 
     def _notices(self, loop: Loop | None, case: Case) -> bool | None:

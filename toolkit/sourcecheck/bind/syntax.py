@@ -3,6 +3,7 @@
 import ast
 import linecache
 import pickle
+import re
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
@@ -61,6 +62,13 @@ def arguments(call: ast.Call) -> dict[str, ast.expr]:
     plain = takewhile(lambda node: not isinstance(node, ast.Starred), call.args)
     named = {keyword.arg or "": keyword.value for keyword in call.keywords}
     return {str(i): node for i, node in enumerate(plain)} | named
+
+
+def reads_two_axes(file: str, line: int) -> bool:
+    """Whether the class or function around a line takes some array to have a second axis."""
+    definitions = (n for n in nodes_in(file) if isinstance(n, ast.ClassDef | ast.FunctionDef))
+    around = (n for n in definitions if n.lineno <= line <= (n.end_lineno or 0))
+    return any(re.search(r"shape\[1\]|, [\w.]+ = [\w.]*shape\b", ast.unparse(n)) for n in around)
 
 
 def library(value: Any) -> str:

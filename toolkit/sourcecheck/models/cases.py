@@ -100,9 +100,9 @@ def varied_weights(size: Size, m: int) -> tuple[Case, ...]:
 
 @cache
 def borderline(size: Size) -> Case:
-    """Logits on both sides of 0, of 0.5 and of b, which show where a prediction changes class."""
-    Z = [0.49, -3.71, 0.02, 6.0, -0.02, 0.51, -3.69]
-    return _case(_weights(size[0]), -3.7, Z, [0] * len(Z), size[1], seed=0)
+    """Logits on both sides of 0 and of 0.5, which show where a prediction changes class."""
+    Z = [0.49, -3.0, 0.02, 6.0, -0.02, 0.51, -0.45]
+    return _case(_weights(size[0]), -0.7, Z, [0] * len(Z), size[1], seed=0)
 
 
 def at_optimum(n: int) -> Case:

@@ -5,7 +5,6 @@ import traceback
 from collections.abc import Collection
 from dataclasses import replace
 
-from ..bind.layouts import BATCHES
 from ..bind.names import Role
 from ..bind.roles import BUNDLES, DATASETS
 from ..bind.search import Survey
@@ -14,6 +13,7 @@ from ..models.cases import SIZES, gentle
 from ..run.imports import Absent
 from ..run.loader import Program
 from ..run.source import place
+from ..trace.loop_state import NoParameters
 from ..trace.probe import Probe
 from ..trace.tracer import Exhausted
 from .reading import attempt
@@ -31,6 +31,7 @@ SLIPS = (
     r"|as a data type|'(map|filter|zip|dict_keys|dict_values)'"
     rf"|index {SIZES[0]} is out of bounds"
 )
+TRIED = 8  # Failed calls that are made again on a square X.
 STAND_INS = r"'(Lazy|Nothing|Unset|Count|Record|History|SimpleNamespace|NoneType|_Round)'"
 
 
@@ -49,11 +50,13 @@ def blame(found: Survey, meant: Probe | None, program: Program) -> tuple[Probe, 
     for probe, error in found.failed.items():
         if is_undefined(error, subject, program):
             return probe, "crash"
+    if found.lacks_weights:
+        return "its loop runs, but the weights were not found among its variables"
     own = [p for p, error in found.failed.items() if _is_own(p, error)]
     if meant in own and subject.cut_from is None and not subject.words & program.redefined:
         furthest = max(own, key=lambda probe: probe.tracer.lines)
-        if _runs_when_square(meant):
-            return meant, "lost-transpose"
+        if square := next(filter(_runs_when_square, own[:TRIED]), None):
+            return square, "lost-transpose"
         if re.search(SLIPS, str(found.failed[furthest])):
             return furthest, "crash"
     likeliest = describe_error(found.failed[meant], subject)
@@ -65,8 +68,7 @@ def _is_own(probe: Probe, error: BaseException) -> bool:
     guessed = {*BUNDLES, *DATASETS, Role.CACHE, Role.SETTINGS, Role.UNUSED} & set(probe.roles)
     sizes = {int(digits) for digits in re.findall(r"\d+", str(error))} - {0, 1, 2}
     made_up = re.search(STAND_INS, str(error)) or sizes & probe.subject.numbers
-    usual = probe.layout.n == 2 and (probe.layout.shapes in BATCHES or probe.layout.k > 1)
-    usual &= probe.layout.container != "list"
+    usual = probe.layout.is_general and probe.layout.container != "list"
     return probe.is_plain and usual and not (guessed or made_up)
 
 
@@ -82,10 +84,10 @@ def is_undefined(error: BaseException, subject: Subject, program: Program) -> bo
 
 def _runs_when_square(probe: Probe) -> bool:
     """Whether it works once there are as many samples as columns, and is not written for so few."""
-    case = gentle(probe.layout.size)[0]
-    m = probe.layout.value(Role.FEATURES, case)
-    square = attempt(replace(probe), case.samples(slice(m)))
-    return not (probe.loop or m in probe.subject.numbers - {2} or isinstance(square, BaseException))
+    case, n = gentle(probe.layout.size)[0], probe.layout.n
+    sizes = {n, n + 1} - (probe.subject.numbers - {2})  # It may add a column of ones.
+    results = (attempt(replace(probe), case.samples(slice(m))) for m in sizes)
+    return any(isinstance(result, dict | NoParameters) for result in results)
 
 
 def line_of(error: BaseException, files: Collection[str]) -> tuple[str, int] | None:

@@ -67,11 +67,11 @@ def _explain_classes(reading: Reading, got: Array) -> Iterator[Mistake | None]:
         steady = isinstance(turned, BaseException) or close(turned, wanted, 0)
         yield None if steady or probe.subject.is_random else CATALOGUE["prediction-by-position"]
     elif probe.is_plain and probe.subject.named(PREDICTOR) and not probe.subject.named(OTHER):
-        mistakes = {
-            "prediction-reversed": reading.expected(case.at(-case.theta)),
-            "prediction-without-bias": reading.expected(replace(case, b=0 * case.b)),
-        }
+        mistakes = {"prediction-reversed": reading.expected(case.at(-case.theta))}
+        if close(reading.outcome(replace(case, b=-5 * case.b)), got, 0):
+            mistakes["prediction-without-bias"] = reading.expected(replace(case, b=0 * case.b))
         if probe.layout.k == 1 and probe.has_features and "argmax" not in probe.subject.words:
             mistakes["logit-against-half"] = 1.0 * (case.Z > 0.5)
-            mistakes["one-class-predicted"] = np.full(case.m, classes[0] > 0, float)
+            if close(reading.outcome(case.at(-9 * case.theta)), got, 0):
+                mistakes["one-class-predicted"] = np.full(case.m, classes[0] > 0, float)
         yield from (CATALOGUE[name] for name, Y in mistakes.items() if close(classes, Y, 0))

@@ -47,6 +47,9 @@ def _partners(gradient: Reading, costs: list[Reading]) -> list[Reading]:
     """The costs that a gradient is meant to go with."""
     subject = gradient.subject
     costs = [cost for cost in costs if (cost.size[1] > 1) == (gradient.size[1] > 1)]
+    if gradient.convention.penalty:  # A loop that logs a function's cost does not excuse its lack.
+        logged = [c for c in costs if c.inner and any(c.subject.calls(o.subject) for o in costs)]
+        costs = [cost for cost in costs if cost.convention.penalty or cost not in logged]
     costs = [cost for cost in costs if cost.subject is subject] or costs
     costs = [cost for cost in costs if cost.takes_l2 == gradient.takes_l2] or costs
     return sorted(costs, key=lambda cost: cost.inner)

@@ -4,17 +4,20 @@ The steps are tiny, so changing one label moves a pass's step along the features
 with, and leaves the step as it is if the pass does not visit that sample.
 """
 
+import re
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from ..._types import Array
-from ..bind.layouts import SEVERAL
+from ..bind.layouts import SEVERAL, VECTORS
 from ..bind.names import BATCH_SIZE, suggests
 from ..models.cases import Case, wide
 from .reading import Finding, Reading, close
 
 DRAWS = r"choices?|rand(int|range)|integers|sample"  # Such draws may rightly miss a sample.
+SHAPES = r"broadcast|not aligned|core dimension"  # In NumPy's errors.
 BATCH_SIZES = (1, 2, 6)  # Each divides the last, so that no batch is left short.
 
 
@@ -30,7 +33,7 @@ def sampling_mistake(step: Reading) -> Finding | None:
         return Finding("labels-unpaired", step)
     if _batches_miss_samples(several):
         return Finding("batches-incomplete", step)
-    return _one_sample_only(step, several) if samples == "one row" else None
+    return _one_sample_only(step, several) if samples in SEVERAL else None
 
 
 def _relabelled(case: Case, i: int) -> Case:
@@ -85,8 +88,11 @@ def _one_sample_only(step: Reading, several: Reading) -> Finding | None:
     case, seeds = wide(step.size)[0], range(20 if step.subject.is_random else 1)
     plain = [several.outcome(case, seed) for seed in seeds]
     is_batch = isinstance(plain[0], np.ndarray) and not several.depends_on_order(1e-9)
-    if is_batch and not (step.subject.is_random or several.holds()):
+    if is_batch and (several.is_sum or not step.subject.is_random) and not several.holds():
         return Finding("unknown", several)
+    others = (several.relaid(w=w, y=y).outcome(case) for w, y in product(VECTORS, repeat=2))
+    if step.probe.is_plain and re.search(SHAPES, str(plain[0])):
+        return Finding("crash", several) if all(isinstance(x, Exception) for x in others) else None
 
     def share_seeing(i: int) -> float:
         other = _relabelled(case, i)

@@ -60,6 +60,9 @@ class Unmatched:
         if seen - {"cost", "gradient"} or self.found.is_wrapper or (seen and subject.uses_autograd):
             return
         self.probe, self.sure = self._likeliest_call()
+        if "gradient" in seen and self.probe not in self.found.ran and subject.cut_from is None:
+            # Its loop is right alone, but what comes before may fail through its own fault.
+            yield charge if isinstance(charge := self._charge("gradient"), Reading) else None
         kinds: list[Kind] = ["cost", "gradient"]
         for kind in (kind for kind in kinds if kind not in seen and self._is_meant_as(kind)):
             charge = self._charge(kind)
@@ -140,7 +143,7 @@ class Unmatched:
     def _wrong_value(self, reading: Reading) -> Charge:
         subject, kind, probe = self.subject, reading.kind, reading.probe
         no_log = kind == "cost" and not subject.uses_log
-        if (no_log and subject.named(names.LIKELIHOOD)) or (kind == "cost" and _is_whole(reading)):
+        if no_log and (subject.named(names.LIKELIHOOD) or _is_whole(reading)):
             return None  # A product of probabilities, or a count of errors.
         unsteady = probe.loop and (probe.layout.per_sample or not probe.holds_weights)
         if self._is_borne_out(reading) and not unsteady and not self._is_elaborate(reading):
@@ -246,7 +249,7 @@ def _accusation(reading: Reading) -> Reading | Doubt:
     case, is_cost = wide(reading.size)[0], reading.kind == "cost"
     if _rescales(reading):
         return Doubt(reading.subject, reading.kind, RESCALES, firm=True)
-    if _is_whole(reading) and not reading.is_step:
+    if _is_whole(reading) and not (is_cost or reading.is_step):
         return reading.making("integer-gradient")
     got, expected = reading.outcome(case), reading.expected(case)[: case.w.size]
     crossed = isinstance(got, np.ndarray) and close(got[: case.w.size][::-1], expected, 1e-3)
