@@ -72,6 +72,6 @@ def _explain_classes(reading: Reading, got: Array) -> Iterator[Mistake | None]:
             mistakes["prediction-without-bias"] = reading.expected(replace(case, b=0 * case.b))
         if probe.layout.k == 1 and probe.has_features and "argmax" not in probe.subject.words:
             mistakes["logit-against-half"] = 1.0 * (case.Z > 0.5)
-            if close(reading.outcome(case.at(-9 * case.theta)), got, 0):
+            if close(reading.outcome(case.at(-3 * case.theta)), got, 0):
                 mistakes["one-class-predicted"] = np.full(case.m, classes[0] > 0, float)
         yield from (CATALOGUE[name] for name, Y in mistakes.items() if close(classes, Y, 0))

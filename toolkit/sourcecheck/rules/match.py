@@ -131,6 +131,9 @@ class Matcher:
         if not (fits := np.flatnonzero(small_rest < TOLERANCE).tolist()):
             return None
         large, large_rest = _fit(self.got(view, 1), table[:, 1])
+        runs = (self.runs[case] for case in wide(self.size))
+        if self.probe.loop and any(isinstance(x, dict) and view.path not in x for x in runs):
+            return None  # The loop has stopped, as at a good accuracy, before it got this far.
         close_fits, gentle_fits = [], []
         for i in fits:
             if large_rest[i] < TOLERANCE:

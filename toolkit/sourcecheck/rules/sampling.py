@@ -18,6 +18,7 @@ from .reading import Finding, Reading, close
 
 DRAWS = r"choices?|rand(int|range)|integers|sample"  # Such draws may rightly miss a sample.
 SHAPES = r"broadcast|not aligned|core dimension"  # In NumPy's errors.
+SPLITS = r"(.*_)?(val|valid|validation|test)(_.*)?"  # Such code may rightly hold samples out.
 BATCH_SIZES = (1, 2, 6)  # Each divides the last, so that no batch is left short.
 
 
@@ -100,4 +101,4 @@ def _one_sample_only(step: Reading, several: Reading) -> Finding | None:
 
     rare, usual = sorted([share_seeing(0), share_seeing(-1)])
     misses = usual == 1 and rare < 0.3 and share_seeing(2) > 0.5
-    return Finding("samples-unvisited", step) if misses else None
+    return Finding("samples-unvisited", step) if misses and not step.subject.uses(SPLITS) else None

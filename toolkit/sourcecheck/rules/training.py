@@ -61,17 +61,15 @@ def loop_mistake(step: Reading) -> Finding | None:
 
 
 def ignored_rate(trainer: Subject) -> Finding | None:
-    """An argument that can only be the rate, and that is at most copied into a dict of results."""
+    """A trainer's only rate is an argument that is at most copied into a dict of results."""
+    rates = [slot for slot in trainer.slots if roles_of(slot.name) == {Role.RATE}]
+    unpacks = any(type(node) is ast.keyword and node.arg is None for node in trainer.nodes)
+    if len(rates) != 1 or rates[0].place != "argument" or rates[0].value is None or unpacks:
+        return None
     kept = {value for node in trainer.nodes if type(node) is ast.Dict for value in node.values}
     read = {node.id for node in trainer.nodes if type(node) is ast.Name and node not in kept}
-    for slot in trainer.slots:
-        if (
-            slot.place == "argument"
-            and roles_of(slot.name) == {Role.RATE}
-            and slot.name not in read
-        ):
-            return Finding("rate-ignored", affects="gradient", subject=trainer)
-    return None
+    finding = Finding("rate-ignored", affects="gradient", subject=trainer)
+    return None if rates[0].name in read else finding
 
 
 def missing_start(step: Reading) -> Finding | None:

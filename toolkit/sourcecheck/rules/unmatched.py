@@ -249,6 +249,8 @@ def _accusation(reading: Reading) -> Reading | Doubt:
     case, is_cost = wide(reading.size)[0], reading.kind == "cost"
     if _rescales(reading):
         return Doubt(reading.subject, reading.kind, RESCALES, firm=True)
+    if _weighs_classes(reading):
+        return Doubt(reading.subject, reading.kind, "it weighs one class more", firm=True)
     if _is_whole(reading) and not (is_cost or reading.is_step):
         return reading.making("integer-gradient")
     got, expected = reading.outcome(case), reading.expected(case)[: case.w.size]
@@ -256,6 +258,21 @@ def _accusation(reading: Reading) -> Reading | Doubt:
     if crossed or reading.depends_on_order(1e-3):
         return reading.making("misplaced-index")
     return reading.making("garbled-cross-entropy" if is_cost else "unknown")
+
+
+def _weighs_classes(reading: Reading) -> bool:
+    """Whether it is a steady multiple of the right output for each class, and the two differ."""
+    multiples = []
+    for label in (0.0, 1.0) if reading.size[1] == 1 else ():
+        both_sizes = gentle(reading.size) + wide(reading.size)
+        cases = [replace(case, Y=np.full(case.m, label), l2=0.0) for case in both_sizes]
+        rows, wanted = reading.table(cases), np.array([reading.expected(case) for case in cases])
+        if rows is None or rows.shape != wanted.shape:
+            return False
+        multiples.append((rows * wanted).sum() / (wanted**2).sum())
+        if multiples[-1] < 0.01 or not close(rows, multiples[-1] * wanted, 1e-3):
+            return False
+    return bool(multiples) and not np.isclose(*multiples, rtol=0.01)
 
 
 def _rescales(reading: Reading) -> bool:
@@ -270,7 +287,7 @@ def _rescales(reading: Reading) -> bool:
     numbers = subject.numbers | {s.value for s in subject.slots if type(s.value) in (int, float)}
     factors = [c for x in numbers - {0, 1} for c in (x, 1 / x)][:20]
     others = [replace(case, X=c * case.X) for c in factors]
-    others += [case.at(c * case.theta) for c in factors if reading.kind == "cost"]
+    others += [case.at(c * case.theta) for c in factors]
     others += [replace(case, Y=1 - case.Y)] * (reading.is_step and reading.size[1] == 1)
     if (k := reading.size[1]) > 1:  # Some write the softmax of −Z, with classes from 0 or from 1.
         others += [replace(case.at(-case.theta), Y=(case.Y + first) % k) for first in (0, 1)]
