@@ -122,6 +122,10 @@ class Layout:
         """Whether it has several samples, and the usual number of features."""
         return self.n == 2 and not self.per_sample
 
+    @property
+    def is_sparse_sample(self) -> bool:
+        return self.samples == "one by one" and self.container == "pairs"
+
     def value(self, role: Role, case: Case, subject: Subject | None = None) -> Any:
         """A fresh value for one of a function's inputs."""
         match role:

@@ -17,7 +17,7 @@ class Role(Enum):
     )
     Y = (
         r"(train|training|test|val|true|batch|class)?_?(ys?|yi|yb|labels?|labs|lbls?|targets?)(_?(true|train"
-        r"|test|val.*|batch|real|actual|mat.*|arr.*|vec.*|list|col|pm|i|\d|data|one_?hot|oh|enc.*))?"
+        r"|test|val.*|batch|real|actual|mat.*|arr.*|vec.*|list|col|pm|tr|te|v|i|\d|data|one_?hot|oh|enc.*))?"
         r"|.*one_?hot.*|t|(?!p_).*_y|actual.*|truth|ground_truth|gold|classes|outcomes?"
         r"|signs|response|etiquet.*|rotulos?|biaoqian|sentiment"
     )
@@ -88,6 +88,7 @@ EXP = r"exp|e|expit|tanh|logaddexp|logsumexp|.*(sigm|softmax).*|logistic"
 PRODUCT = r"@|dot|matmul|mm|t|transpose|einsum"
 ACTIVATION = r".*(sigm|activ|relu|tanh).*"
 PREDICTOR = r"(?!.*(prob|plot))(.*_)?(pred|classif|infer|vorhersag).*"
+PROBABILITIES = r".*proba.*|pred.*_probs?"
 MULTICLASS = r".*(softmax|logsumexp|multinomial|multi_?class|one_?hot).*|cross_entropy_loss"
 REGULARISED = r"(?!.*(un|non?|without)_?reg).*((?<!log)(?<!log_)reg(?!res)|l2|ridge|penal).*"
 BATCH_SIZE = r"(mini_?)?batch(_?(size|sz|len))?"

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
 from ..._types import Array
 from ...testing.mistakes import CATALOGUE, Mistake
 from ..bind.layouts import SEVERAL
-from ..bind.names import OTHER, PREDICTOR, SIGMOID_FUNCTION, Role
+from ..bind.names import OTHER, PREDICTOR, PROBABILITIES, SIGMOID_FUNCTION, Role
 from ..models.cases import SIZES, Size, borderline
 from ..models.quantities import model_for
 from ..trace.probe import RESULT, Probe
@@ -32,12 +33,20 @@ def read_forward_pass(probe: Probe, outputs: Leaves) -> list[Reading]:
             readings += [Reading(probe, "probability", (View(path, order),)) for order in orders]
         if array.size == SIZES[0] and path[0] == RESULT:
             readings.append(Reading(probe, "prediction", (View(path, tuple(range(case.m))),)))
-        for reading in readings:
-            explain = _explain_classes if reading.kind == "prediction" else _explain_probabilities
-            if isinstance(got := reading.outcome(case), np.ndarray):
-                for mistake in explain(reading, got):
-                    return [replace(reading, mistake=mistake)]
+        if array.size == 2 * SIZES[0] and k == 1 and probe.subject.named(PROBABILITIES):
+            columns = (tuple(range(first, 2 * case.m, 2)) for first in (1, 0))  # Of each class.
+            readings += [Reading(probe, "probability", (View(path, column),)) for column in columns]
+        if explained := [found for reading in readings for found in _explained(reading)]:
+            return [min(explained, key=lambda r: (r.kind == "prediction", not r.right))]
     return []
+
+
+def _explained(reading: Reading) -> list[Reading]:
+    """The reading with the first mistake, or lack of one, that gives its numbers."""
+    explain = _explain_classes if reading.kind == "prediction" else _explain_probabilities
+    got = reading.outcome(borderline(reading.size))
+    mistakes = explain(reading, got) if isinstance(got, np.ndarray) else ()
+    return [replace(reading, mistake=mistake) for mistake in islice(mistakes, 1)]
 
 
 @cache

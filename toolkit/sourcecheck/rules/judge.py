@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..bind import syntax
-from ..bind.names import ASIDE, COST, PREDICTOR, SIGMOID_FUNCTION, Role
+from ..bind.names import ASIDE, COST, OTHER, PREDICTOR, PROBABILITIES, SIGMOID_FUNCTION, Role
 from ..bind.search import Survey
 from ..models.cases import wide
 from ..models.conventions import Convention
@@ -19,7 +19,8 @@ from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt
 from .relevance import Relevant
 from .training import ignored_rate, missing_start
 from .unfinished import blanks
-from .unmatched import RESCALES, Unmatched
+from .unknown import RESCALES
+from .unmatched import Unmatched
 
 # These are mistakes only if the logits are the usual ones.
 RELATIVE = {"gradient-sign", "penalty-sign", "prediction-reversed", "logit-against-half"}
@@ -115,7 +116,8 @@ class Judgement:
         """One that could not be run rules out `correct`; one that gives other classes, any pass."""
         subject = found.subject
         takes_X = any(Role.X in subject.hints(s) for s in subject.slots if s.place == "argument")
-        meant = subject.named(PREDICTOR) and takes_X and (subject.uses_exp or subject.multiplies)
+        named = subject.named(f"{PREDICTOR}|{PROBABILITIES}") and not subject.named(OTHER)
+        meant = named and takes_X and (subject.uses_exp or subject.multiplies)
         is_read = any(subject.function in r.subject.reach for r in self.known)
         ran = any(probe.is_plain and probe.has_features for probe in found.ran)
         if meant and not is_read and (ran or not self.findings or "textbook" in self.expect):
@@ -210,7 +212,7 @@ def _doubt(item: Reading) -> Doubt | None:
 def _claims_probabilities(reading: Reading) -> bool:
     """Whether a wrong forward pass is meant to give probabilities, rather than logits or a part."""
     if reading.fault == "missing-sigmoid":
-        return reading.subject.named(".*proba.*")
+        return reading.subject.named(PROBABILITIES)
     return reading.subject.named(f"{SIGMOID_FUNCTION}|softmax.*") or reading.probe.has_features
 
 

@@ -7,8 +7,6 @@ Otherwise it is not understood.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from ..bind import loops, names, syntax
 from ..bind.names import COST, GRADIENT, Role, roles_of, suggests
 from ..bind.roles import assignments, bindings
@@ -24,12 +22,12 @@ from .errors import blame
 from .examine import LIMITS
 from .match import dw_views, views_of
 from .reading import Doubt, Kind, Reading, View, close
+from .unknown import accusation, is_whole
 
 # Code with these may be another model, and so rightly differ.
 ELABORATE = r".*(class|sample|pos)_weight.*|.*smooth.*|erf|pdf|ndtr|relu|hidden.*"
 # Code with these may scale its features or weigh its samples by the whole of the data.
 POOLING = r"solve|p?inv|lstsq|std|var|ptp|fit_transform|bincount"
-RESCALES = "it rescales the features or the logits; do that beforehand"
 TRIED = 8  # Calls that ran, among which an update may turn out to follow the gradient.
 Charge = Reading | Doubt | None
 
@@ -82,7 +80,8 @@ class Unmatched:
         if passes := [probe for probe in ran if probe.state and subject.trains]:
             return min(passes, key=lambda p: bool(_reshaped(p, found.ran[p]))), False
         best = assignments(subject, False)[:1] if subject.cut_from is None else []
-        ran = [p for p in ran if best and p.roles == best[0][1] and not p.layout.per_sample]
+        ran = [p for p in ran if best and p.roles == best[0][1]]
+        ran = [p for p in ran if not p.layout.per_sample or p.layout.is_sparse_sample]
         others = [r for r in self.known if r.probe.has_labels and not r.probe.layout.per_sample]
         layouts = [(float(r.inner), r.probe.layout) for r in sorted(others, key=lambda r: r.inner)]
         for _, roles, layout in bindings(best, layouts, False):
@@ -143,11 +142,11 @@ class Unmatched:
     def _wrong_value(self, reading: Reading) -> Charge:
         subject, kind, probe = self.subject, reading.kind, reading.probe
         no_log = kind == "cost" and not subject.uses_log
-        if no_log and (subject.named(names.LIKELIHOOD) or _is_whole(reading)):
+        if no_log and (subject.named(names.LIKELIHOOD) or is_whole(reading)):
             return None  # A product of probabilities, or a count of errors.
         unsteady = probe.loop and (probe.layout.per_sample or not probe.holds_weights)
         if self._is_borne_out(reading) and not unsteady and not self._is_elaborate(reading):
-            return _accusation(reading)
+            return accusation(reading)
         return Doubt(subject, kind, f"it matches no {kind} of logistic regression, right or wrong")
 
     def _wrong_shape(self, reading: Reading, outputs: Leaves) -> Charge:
@@ -160,7 +159,7 @@ class Unmatched:
                 return replace(reading, kind="bias gradient").making("wrong-bias-gradient")
             if named:
                 return reading.making("wrong-shape")
-            if not self.found.readings and size < SIZES[0] and not _is_whole(reading):
+            if not self.found.readings and size < SIZES[0] and not is_whole(reading):
                 return Doubt(subject, kind, f"it may be a {kind} gone wrong")
         if named or probe.loop or self.is_trainer:
             return Doubt(subject, kind, f"no {kind} was found in what it returns or keeps")
@@ -180,7 +179,9 @@ class Unmatched:
         alike = [p for p in self.found.ran if p.loop == probe.loop and p.layout.k == probe.layout.k]
         steps = [own := self._step(probe), *map(self._step, alike[:TRIED])]
         simple = probe.is_plain and not self._is_elaborate(own)
-        trusted = own if self.has_gradient and (probe.layout.k > 1 or not simple) else None
+        # Only a softmax may rightly be a plain sum and yet differ, by holding one class still.
+        may_differ = probe.layout.k > 1 or not (simple or own.is_sum)
+        trusted = own if self.has_gradient and may_differ else None
         for sign, step in sorted(((training.direction(s), s) for s in steps), key=lambda p: -p[0]):
             if sign and (step is trusted or training.rests_at_optimum(step)):
                 return replace(step, kind="update") if sign > 0 else step.making("uphill")
@@ -192,7 +193,7 @@ class Unmatched:
         # A gradient that was read with other inputs casts doubt on these.
         own_formula = simple and self.subject.uses_exp and (self.sure or not self.has_gradient)
         if own_formula and probe.has(Role.RATE) and (self.sure or _feels_weights(own)):
-            return _accusation(own)
+            return accusation(own)
         why = "its update follows no gradient of logistic regression, right or wrong"
         return Doubt(self.subject, "gradient", why)
 
@@ -235,66 +236,3 @@ def _feels_weights(step: Reading) -> bool:
     case = wide(step.size)[0]
     rows = step.table([case, case.at(-case.theta)])
     return rows is not None and not close(rows[0], rows[1], 1e-6)
-
-
-def _is_whole(reading: Reading) -> bool:
-    """Whether the output is whole numbers, before or after a division by m."""
-    rows = reading.table(wide(reading.size))
-    totals = np.array(0.5) if rows is None else rows[:, : reading.size[0]] * SIZES[1]
-    return np.allclose(totals, np.round(totals), 0, 1e-6)
-
-
-def _accusation(reading: Reading) -> Reading | Doubt:
-    """The kind of mistake that an output shows, though it matches no one formula."""
-    case, is_cost = wide(reading.size)[0], reading.kind == "cost"
-    if _rescales(reading):
-        return Doubt(reading.subject, reading.kind, RESCALES, firm=True)
-    if _weighs_classes(reading):
-        return Doubt(reading.subject, reading.kind, "it weighs one class more", firm=True)
-    if _is_whole(reading) and not (is_cost or reading.is_step):
-        return reading.making("integer-gradient")
-    got, expected = reading.outcome(case), reading.expected(case)[: case.w.size]
-    crossed = isinstance(got, np.ndarray) and close(got[: case.w.size][::-1], expected, 1e-3)
-    if crossed or reading.depends_on_order(1e-3):
-        return reading.making("misplaced-index")
-    return reading.making("garbled-cross-entropy" if is_cost else "unknown")
-
-
-def _weighs_classes(reading: Reading) -> bool:
-    """Whether it is a steady multiple of the right output for each class, and the two differ."""
-    multiples = []
-    for label in (0.0, 1.0) if reading.size[1] == 1 else ():
-        both_sizes = gentle(reading.size) + wide(reading.size)
-        cases = [replace(case, Y=np.full(case.m, label), l2=0.0) for case in both_sizes]
-        rows, wanted = reading.table(cases), np.array([reading.expected(case) for case in cases])
-        if rows is None or rows.shape != wanted.shape:
-            return False
-        multiples.append((rows * wanted).sum() / (wanted**2).sum())
-        if multiples[-1] < 0.01 or not close(rows, multiples[-1] * wanted, 1e-3):
-            return False
-    return bool(multiples) and not np.isclose(*multiples, rtol=0.01)
-
-
-def _rescales(reading: Reading) -> bool:
-    """Whether it works on other features than those that it is given, as after standardising.
-
-    Where one feature is twice another, weight can move between them with no change to the logits.
-    That leaves any function of the logits as it was. It does not show a common factor, such as 255.
-    """
-    case, subject = replace(wide(reading.size)[1], l2=0.0), reading.subject
-    if len(case.w) < 2 or not close(reading.outcome(case), reading.outcome(case), 1e-9):
-        return False
-    numbers = subject.numbers | {s.value for s in subject.slots if type(s.value) in (int, float)}
-    factors = [c for x in numbers - {0, 1} for c in (x, 1 / x)][:20]
-    others = [replace(case, X=c * case.X) for c in factors]
-    others += [case.at(c * case.theta) for c in factors]
-    others += [replace(case, Y=1 - case.Y)] * (reading.is_step and reading.size[1] == 1)
-    if (k := reading.size[1]) > 1:  # Some write the softmax of −Z, with classes from 0 or from 1.
-        others += [replace(case.at(-case.theta), Y=(case.Y + first) % k) for first in (0, 1)]
-    for got in map(reading.outcome, others):
-        if any(close(got, c * reading.expected(case), 1e-5) for c in (1, -1, case.m, -case.m)):
-            return True
-    X, w = case.X.copy(), case.w.copy()
-    X[1], w[0], w[1] = 2 * X[0], w[0] + 0.6, w[1] - 0.3
-    rows = reading.table([replace(case, X=X), replace(case, X=X, w=w)])
-    return rows is not None and not close(rows[0], rows[1], 1e-3)
