@@ -457,6 +457,12 @@ _ENTRIES = (
         "Divide the sum over the samples by m, their number, and by nothing else.", CHAIN_RULE,
     ),
     Mistake(
+        "terms-unsummed", "scale",
+        "The cost is a scaled term for each sample, and the terms are never added up.",
+        "The cost is an array of m numbers.",
+        "Add them up with `np.sum`, and divide by m once.", LIKELIHOOD,
+    ),
+    Mistake(
         "not-summed", "scale",
         "The result is the mean over the samples, where their sum was asked for.",
         "It is m times too small.", "Do not divide by m.", LIKELIHOOD,
@@ -574,6 +580,12 @@ _ENTRIES = (
         "crash", "crash",
         "It raises an error on every input.",
         "The program stops with a traceback.", "Mend the line that the error names.",
+    ),
+    Mistake(
+        "missing-return", "crash",
+        "The function works out its result, and never returns it.",
+        "Its caller gets `None`, and fails with an error about `NoneType`.",
+        "End the function with `return` and the result.",
     ),
     Mistake(
         "outdated-code", "crash",

@@ -22,7 +22,7 @@ class Role(Enum):
         r"|signs|response|etiquet.*|rotulos?|biaoqian|sentiment"
     )
     W = (
-        r"(init|initial|current|old|start)?_?(ws?|weights?|thetas?|betas?|coef.*|param(eter)?s?)"
+        r"(init|initial|current|old|start)?_?(ws?|weights?|th?eth?as?|betas?|coef.*|param(eter)?s?)"
         r"(_?(in|init|vec.*|mat.*|old|hat|0|1))?|b_?1|.*_theta|theta[a-z]{1,3}|wts?|θ|β|omega|slope"
         r"|pesos?|poids|gewichte?|quanzhong"
     )

@@ -91,6 +91,8 @@ def _guesses(slot: Slot, subject: Subject, looping: bool) -> set[Role]:
     if named := subject.hints(slot):
         is_core = named & (CORE | {Role.X2, Role.W2}) and slot.name.lower() not in ("a", "t")
         barred = COUNTS | AROUND_A_LOOP | ({Role.B} if slot.name[1:] else set())
+        if slot.name == "y" and any(other.name == "t" for other in subject.slots):
+            return {Role.PROBABILITY}  # Bishop's book calls the labels t, and the predictions y.
         return CORE | DATASETS | BUNDLES if is_core else set(RARITY) - barred
     if looping:
         return set(RARITY) - FORWARD

@@ -24,7 +24,7 @@ from ..trace.values import UNSET, Leaves
 from . import layouts as shapes
 from .layouts import BATCHES, CLASSES, ODD, USUAL, Layout, Layouts, layouts
 from .names import COST, GRADIENT, MULTICLASS, OTHER, PREDICTOR, suggests
-from .roles import ARRAYS, CORE, SHAPING, Choices, assignments, bindings
+from .roles import ARRAYS, CORE, FORWARD, SHAPING, Choices, assignments, bindings
 from .subjects import Subject
 from .syntax import reads_two_axes
 
@@ -164,7 +164,8 @@ class Survey:
         probe = best[0].probe
         passed = {role.name.lower(): s.value for s, role in probe.bound.items() if s.is_passed}
         given = {key: x for key, x in passed.items() if key in ("w", "y") and type(x) is np.ndarray}
-        if not given or probe.layout.shapes not in BATCHES:
+        is_guessed = not FORWARD.isdisjoint(probe.roles)  # As is the shape of its probabilities.
+        if not given or is_guessed or probe.layout.shapes not in BATCHES:
             return best
         found = self.read(probe.relaid(**{key: shapes.shape_of(x) for key, x in given.items()}))
         return found if _right(found) or (found and "y" in given) else best
@@ -174,18 +175,14 @@ class Survey:
         subject, case, widths = self.subject, gentle((2, 1))[0], self.subject.widths
         takes_batch = loop or (subject.takes_batch and "pairs" not in kinds)
         narrow = shapes.SETS_OF_ONE | ({} if takes_batch else shapes.ONE_SAMPLE)
-        like_others = (subject.multiplies or subject.named(PREDICTOR)) and any(
-            x.n == 2 for x in self.seen
-        )
-        code = subject.function.__code__
-        if like_others or reads_two_axes(code.co_filename, code.co_firstlineno):
-            narrow = {shape: price for shape, price in narrow.items() if shape[1] != "scalar"}
-        else:
-            narrow |= shapes.ONE_FEATURE
         general = subject.multiplies or "for" in subject.words
+        follows = subject.multiplies or subject.named(PREDICTOR)
+        like_others = follows and any(layout.n == 2 for layout in self.seen)
+        vectors = {shape: price for shape, price in narrow.items() if shape[1] != "scalar"}
         if like_others or (general and self._notices(loop, replace(case, X=case.X * [[1], [2]]))):
             is_batch = loop and self._notices(loop, case.samples([1, 2, 3, 4, 0])) is False
-            return [] if is_batch else [x for x in layouts(narrow, [(2, 1)], kinds) if x[1].n == 2]
+            return [] if is_batch else layouts(vectors, [(2, 1)], kinds)
+        narrow = vectors if reads_two_axes(subject.function) else narrow | shapes.ONE_FEATURE
         sizes = [(n, 1) for n in sorted({1, 3, 4, *widths, *(n - 1 for n in widths)} - {2})]
         usual = {shape: price + 0.5 for shape, price in BATCHES.items() if price < USUAL}
         both = layouts(narrow, [(2, 1)], kinds) + layouts(usual, sizes, kinds)

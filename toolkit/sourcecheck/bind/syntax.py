@@ -7,6 +7,7 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
+from types import FunctionType
 from typing import Any
 
 LoopNode = ast.For | ast.While
@@ -64,8 +65,9 @@ def arguments(call: ast.Call) -> dict[str, ast.expr]:
     return {str(i): node for i, node in enumerate(plain)} | named
 
 
-def reads_two_axes(file: str, line: int) -> bool:
-    """Whether the class or function around a line takes some array to have a second axis."""
+def reads_two_axes(function: FunctionType) -> bool:
+    """Whether a function, or the class that it is in, takes some array to have a second axis."""
+    file, line = function.__code__.co_filename, function.__code__.co_firstlineno
     definitions = (n for n in nodes_in(file) if isinstance(n, ast.ClassDef | ast.FunctionDef))
     around = (n for n in definitions if n.lineno <= line <= (n.end_lineno or 0))
     return any(re.search(r"shape\[1\]|, [\w.]+ = [\w.]*shape\b", ast.unparse(n)) for n in around)

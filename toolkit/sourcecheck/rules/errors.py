@@ -57,7 +57,8 @@ def blame(found: Survey, meant: Probe | None, program: Program) -> tuple[Probe, 
         furthest = max(own, key=lambda probe: probe.tracer.lines)
         if square := next(filter(_runs_when_square, own[:TRIED]), None):
             return square, "lost-transpose"
-        if re.search(SLIPS, str(found.failed[furthest])):
+        has_one_feature = any(p.layout.n == 1 and not p.layout.per_sample for p in found.ran)
+        if re.search(SLIPS, str(found.failed[furthest])) and not has_one_feature:
             return furthest, "crash"
     likeliest = describe_error(found.failed[meant], subject)
     return f"no way of calling it worked; the likeliest gave {likeliest}"

@@ -18,7 +18,7 @@ from .pairing import disagreements, is_only_logged
 from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt
 from .relevance import Relevant
 from .training import ignored_rate, missing_start
-from .unfinished import blanks
+from .unfinished import blanks, lost_result
 from .unknown import RESCALES
 from .unmatched import Unmatched
 
@@ -171,10 +171,12 @@ class Judgement:
         return None
 
     def _unfinished(self) -> Iterator[Finding]:
-        for subject, line in self.blank.items():
+        lost = {s.subject: line for s in self.surveys if (line := lost_result(s.subject))}
+        for subject, line in (lost | self.blank).items():
+            name = "unfinished" if subject in self.blank else "missing-return"
             kind: Kind = "cost" if subject.named(COST) else "gradient"
             at = (subject.function.__code__.co_filename, line)
-            yield Finding("unfinished", affects=kind, subject=subject, line=at)
+            yield Finding(name, affects=kind, subject=subject, line=at)
 
     def _outdated(self) -> Iterator[Finding]:
         """What no longer runs: anywhere in the file, and in other files' functions that count."""

@@ -170,7 +170,8 @@ class Matcher:
         elif steady and any(_near(size, factor, 2e-3) for factor in fixed_m + rate):
             reading.scaled, reading.exact = min(fixed_m + rate, key=lambda x: abs(x - size)), True
         if reading.right and not reading.exact and kind != "bias gradient":
-            reading.mistake = CATALOGUE["constant-factor"]
+            reading.mistake = CATALOGUE["terms-unsummed" if size_each else "constant-factor"]
+            reading.exact = size_each
         return reading
 
     def is_step(self, reading: Reading, data_terms: Array) -> bool:

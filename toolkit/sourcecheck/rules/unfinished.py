@@ -1,4 +1,4 @@
-"""Find the exercises that were left blank. Their text shows it, so nothing is run."""
+"""Find the functions that were left blank, or with no `return`. Their text shows it."""
 
 import ast
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from ..bind import syntax
 from ..bind.names import COST, GRADIENT, OTHER, PREDICTOR, SIGMOID_FUNCTION, TRAINER, suggests
 from ..bind.subjects import Subject
 
-EXERCISE = f"{COST}|{GRADIENT}|{SIGMOID_FUNCTION}|{PREDICTOR}|{TRAINER}|.*propagate|softmax"
+FORMULA = f"{COST}|{GRADIENT}|{SIGMOID_FUNCTION}|{PREDICTOR}|.*propagate|softmax"
+EXERCISE = f"{FORMULA}|{TRAINER}"
 # What a template calls, to set up the values that the learner is to fill in.
 SETTING_UP = r"len|shape|size|zeros(_like)?|empty|array|copy|range|float"
 
@@ -21,9 +22,27 @@ def blanks(subjects: Sequence[Subject]) -> dict[Subject, int]:
     return dict(pair for name, pair in last.items() if name not in filled)
 
 
+def lost_result(subject: Subject) -> int | None:
+    """The last line of a formula, if it sets a variable and the function does nothing with it."""
+    function = _definition(subject)
+    is_formula = subject.named(f"{FORMULA}|forward") and not subject.named(OTHER)
+    if not (function and is_formula and (subject.uses_exp or subject.uses_log)):
+        return None
+    effects = ast.Return | ast.Yield | ast.Global | ast.Nonlocal | ast.AugAssign
+    for node in ast.walk(function):
+        keeps = type(node) is not ast.Name and type(getattr(node, "ctx", None)) is ast.Store
+        if keeps or isinstance(node, effects) or (type(node) is ast.Expr and syntax.loaded(node)):
+            return None
+    return function.body[-1].lineno if isinstance(function.body[-1], ast.Assign) else None
+
+
+def _definition(subject: Subject) -> ast.FunctionDef | None:
+    functions = (node for node in subject.nodes if isinstance(node, ast.FunctionDef))
+    return next((node for node in functions if node.name == subject.function.__name__), None)
+
+
 def _blank_line(subject: Subject) -> int | None:
-    named = (n for n in subject.nodes if getattr(n, "name", "") == subject.function.__name__)
-    if not isinstance(function := next(named, None), ast.FunctionDef):
+    if not (function := _definition(subject)):
         return None
     for statement in function.body:
         if isinstance(statement, ast.Return):
