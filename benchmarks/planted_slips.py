@@ -1,6 +1,6 @@
 """`logitproof check` on right files, each with one beginner's slip planted in it.
 
-    python -m benchmarks.planted_slips FOLDER [COUNT]
+    python -m benchmarks.planted_slips [FOLDER]
 
 FOLDER holds a labels.json, as for `source_check`. Slips go into those of its .py files that are
 labelled right and that `check` finds right. Some slips change nothing that matters, so read those
@@ -21,9 +21,10 @@ from pathlib import Path
 
 from logitproof.sourcecheck import check_files
 
+from .source_check import SETS, SOUND
 from .timing import print_markdown
 
-SOUND = ("correct", "unstable")
+COUNT = 300
 MODEL = r"sigm|cost|loss|grad|predict|fit|train|descen|propag|optim|forward|backward|update|softmax"
 ASIDE = r"mse|plot|load|split|accura|test|check|numer|read|show|print|data"
 OPERATORS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Div: ast.Mult}
@@ -67,7 +68,7 @@ def planted_in(source: str) -> Iterator[tuple[str, str]]:
                 yield b"\n".join(lines).decode(), line.decode().strip()
 
 
-def main(folder: Path, count: int) -> None:
+def main(folder: Path = SETS / "second") -> None:
     labels = json.loads((folder / "labels.json").read_text(encoding="utf-8"))
     files = [folder / label["file"] for label in labels if label["verdict"] in SOUND]
     files = [file for file in files if file.suffix == ".py" and file.parent == folder]
@@ -76,7 +77,7 @@ def main(folder: Path, count: int) -> None:
         with suppress(UnicodeError):
             if report.verdict in SOUND:
                 versions += [(file.name, *pair) for pair in planted_in(file.read_text("utf-8"))]
-    versions = random.Random(0).sample(versions, min(count, len(versions)))
+    versions = random.Random(0).sample(versions, min(COUNT, len(versions)))
     with tempfile.TemporaryDirectory() as scratch:
         paths = [Path(scratch, f"slip_{i}.py") for i in range(len(versions))]
         for path, (_, source, _) in zip(paths, versions, strict=True):
@@ -92,4 +93,4 @@ def main(folder: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 300)
+    main(*map(Path, sys.argv[1:2]))

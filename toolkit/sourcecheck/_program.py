@@ -101,7 +101,7 @@ def _seeded_generator(seed: Any = None) -> np.random.Generator:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Silence the code under test, give it no input, and restore the random generators."""
+    """Silence the code under test, give it no input, and seed its generators for a while."""
     with (
         ExitStack() as restoring,
         open(os.devnull, "w", errors="ignore") as sink,  # noqa: PTH123
@@ -114,4 +114,6 @@ def _quietly() -> Iterator[None]:
     ):
         restoring.callback(random.setstate, random.getstate())
         restoring.callback(np.random.set_state, np.random.get_state())  # noqa: NPY002
+        random.seed(0)
+        np.random.seed(0)  # noqa: NPY002
         yield

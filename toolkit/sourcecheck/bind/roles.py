@@ -105,7 +105,9 @@ def _keeping(slot: Slot, named: Set[Role], possible: Set[Role], looping: bool) -
     blank = slot.value is None or (isinstance(slot.value, Real) and slot.value == 0)
     if named & {Role.KEEP, Role.THRESHOLD} or (looping and Role.STEPS in named and not blank):
         return {Role.KEEP: 0.0}
-    if Role.B in named & possible and slot.place == "argument":
+    # A bias that is left at zero would hide what is done with it.
+    is_input = slot.place == "argument" or (slot.place == "self" and blank and not looping)
+    if Role.B in named & possible and is_input:
         return {}
     # What one call passes, another need not.
     return {Role.KEEP: IGNORED if blank or slot.is_passed or possible & named else 0.0}

@@ -182,8 +182,11 @@ class Survey:
         if like_others or (general and self._notices(loop, replace(case, X=case.X * [[1], [2]]))):
             is_batch = loop and self._notices(loop, case.samples([1, 2, 3, 4, 0])) is False
             return [] if is_batch else layouts(vectors, [(2, 1)], kinds)
-        narrow = vectors if reads_two_axes(subject.function) else narrow | shapes.ONE_FEATURE
+        has_table = reads_two_axes(subject.function)
+        narrow = vectors if has_table else narrow | shapes.ONE_FEATURE
         sizes = [(n, 1) for n in sorted({1, 3, 4, *widths, *(n - 1 for n in widths)} - {2})]
+        if has_table and subject.cut_from:  # With one feature, the whole function would have run.
+            sizes.remove((1, 1))
         usual = {shape: price + 0.5 for shape, price in BATCHES.items() if price < USUAL}
         both = layouts(narrow, [(2, 1)], kinds) + layouts(usual, sizes, kinds)
         return sorted(both, key=lambda pair: pair[0])

@@ -75,6 +75,8 @@ def _explain_classes(reading: Reading, got: Array) -> Iterator[Mistake | None]:
         turned, wanted = several.outcome(case.samples(np.roll(range(case.m), -1))), np.roll(got, -1)
         steady = isinstance(turned, BaseException) or close(turned, wanted, 0)
         yield None if steady or probe.subject.is_random else CATALOGUE["prediction-by-position"]
+    elif probe.layout.samples in SEVERAL:
+        return  # Code that standardises its samples has nothing to go on with one.
     elif probe.is_plain and probe.subject.named(PREDICTOR) and not probe.subject.named(OTHER):
         mistakes = {"prediction-reversed": reading.expected(case.at(-case.theta))}
         if close(reading.outcome(replace(case, b=-5 * case.b)), got, 0):
