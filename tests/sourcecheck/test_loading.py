@@ -72,6 +72,12 @@ def test_a_neighbouring_module_is_loaded_without_its_script(check, tmp_path):
     assert check("from my_helpers import sigmoid\n" + HELPED).fault == "sigmoid-formula"
 
 
+def test_a_file_that_shares_the_notebooks_names_is_not_accused(check, tmp_path):
+    (tmp_path / "my_helpers.py").write_text("def sigmoid(z):\n    return 1 / (1 + np.exp(-z))\n")
+    assert check("%run my_helpers.py\n" + HELPED).fault == "crash"
+    assert check("%run -i my_helpers.py\n" + HELPED).verdict == "unclear"
+
+
 def test_an_absent_module_is_no_accusation(check):
     assert check("from my_helpers import *\n" + HELPED).verdict == "unclear"
     report = check("from my_helpers import sigmoid\n" + HELPED)

@@ -57,7 +57,8 @@ class Relevant:
             return "it is least squares"
         vague = not reading.matched or reading.fault in ("scale", "log-base")
         named_otherwise = subject.named(OTHER) and (vague or rivals)
-        unrelated = not (reading.matched or self.is_logistic)
+        is_linear = rivals and not (_is_nonlinear(reading) or subject.uses_log)
+        unrelated = not reading.matched and (is_linear or not self.is_logistic)
         return SOMETHING_ELSE if named_otherwise or unrelated else None
 
     def _is_least_squares(self, reading: Reading, mistake: str) -> bool:
