@@ -77,9 +77,8 @@ def _plain_mistake(reading: Reading, wanted: Convention) -> str | None:
     if reading.kind == "cost" and reading.subject.is_given_classes:
         return "cost-of-classes"
     # To keep nothing of the old weights looks like a penalty so strong that it cancels them.
-    if np.isclose(
-        (reading.rate or 0) * own.penalty.terms[0, 0] * abs(own.factor(SIZES[0])), 1, 0.02
-    ):
+    share_lost = (reading.rate or 0) * own.penalty.terms[0, 0] * abs(own.factor(SIZES[0]))
+    if np.isclose(share_lost, 1, 0.02):
         return "weights-replaced"
     if reading.mistake is None:
         return "uphill" if reading.is_step and own.sign < 0 else _truncation(reading)

@@ -88,7 +88,7 @@ class Loader:
             program.own.add(cell.filename)
             program.unread |= cell.unread
             program.outdated += cell.outdated
-        # A file that is run so may use the notebook's names.
+        # With `%run -i`, a file may use names that only the notebook defines.
         program.absent += re.findall(r"%run\s+-i\b", "".join(cells.values()))
         scope = vars(module := ModuleType(MODULE))
         for filename, node in self.fill(module, parsed, self.folder):
