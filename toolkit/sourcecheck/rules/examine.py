@@ -33,6 +33,8 @@ def examine(reading: Reading, wanted: Convention) -> Finding | None:
         return finding
     unstable = saturation(reading)
     if name := _penalty_mistake(reading, clipped=unstable is not None):
+        if name == "penalty-sign" and wanted.sign != reading.convention.sign:
+            return Finding("gradient-sign", reading, wanted)  # The penalty goes the cost's way.
         if wanted.penalty is reading.convention.penalty:
             wanted = replace(wanted, penalty=Penalty())
         if reading.probe.has(Role.L2) and not wanted.penalty:  # What most courses would write:
