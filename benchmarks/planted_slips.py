@@ -14,7 +14,6 @@ import random
 import re
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -84,8 +83,8 @@ def main(folder: Path = SETS / "second") -> None:
             path.write_text(source, encoding="utf-8")
         verdicts = [report.verdict for report in check_files(paths)]
 
-    counts = Counter(verdicts)
-    row = [len(verdicts), counts["wrong"], counts["unclear"], sum(map(counts.__getitem__, SOUND))]
+    passed = sum(verdict in SOUND for verdict in verdicts)
+    row = [len(verdicts), verdicts.count("wrong"), verdicts.count("unclear"), passed]
     print_markdown(["Slips", "Wrong", "Unclear", "Passed"], [row])
     for (name, _, line), verdict in zip(versions, verdicts, strict=True):
         if verdict in SOUND:

@@ -71,9 +71,8 @@ def _explain_classes(reading: Reading, got: Array) -> Iterator[Mistake | None]:
     case, probe, classes = borderline(reading.size), reading.probe, np.where(got == -1, 0, got)
     if close(classes, reading.expected(case), 0):
         # One that is right for each sample alone may still take several, and get them wrong.
-        several = reading.relaid(samples=SEVERAL.get(probe.layout.samples, probe.layout.samples))
-        turned, wanted = several.outcome(case.samples(np.roll(range(case.m), -1))), np.roll(got, -1)
-        steady = isinstance(turned, BaseException) or close(turned, wanted, 0)
+        turned = reading.for_several().outcome(case.samples(np.roll(range(case.m), -1)))
+        steady = isinstance(turned, BaseException) or close(turned, np.roll(got, -1), 0)
         yield None if steady or probe.subject.is_random else CATALOGUE["prediction-by-position"]
     elif probe.layout.samples in SEVERAL:
         return  # Code that standardises its samples has nothing to go on with one.

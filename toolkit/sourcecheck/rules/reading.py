@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._types import Array
 from ...testing.mistakes import CATALOGUE, Mistake
+from ..bind.layouts import SEVERAL
 from ..bind.names import Role, roles_of
 from ..bind.subjects import Subject
 from ..models.cases import SIZES, Case, varied_weights, wide
@@ -138,6 +139,11 @@ class Reading:
 
     def relaid(self, **choices: Any) -> Reading:
         return replace(self, probe=self.probe.relaid(**choices))
+
+    def for_several(self) -> Reading:
+        """The same, given all the samples at once if it was read on sets of one."""
+        samples = self.probe.layout.samples
+        return self.relaid(samples=SEVERAL.get(samples, samples))
 
     def holds(self, **choices: Any) -> bool:
         """Whether it is as expected, with other choices of layout."""

@@ -23,18 +23,15 @@ BATCH_SIZES = (1, 2, 6)  # Each divides the last, so that no batch is left short
 
 
 def sampling_mistake(step: Reading) -> Finding | None:
-    """What is wrong with the way in which a right step is fed its samples."""
-    samples = step.probe.layout.samples
-    if not (step.probe.loop and step.is_step and step.kind == "gradient"):
-        return None
-    several = step.relaid(samples=SEVERAL.get(samples, samples))
-    if several.probe.layout.per_sample:
+    """What is wrong with the way in which a loop feeds its samples to a right step."""
+    several = step.for_several()
+    if step.kind != "gradient" or several.probe.layout.per_sample:
         return None
     if step.subject.is_random and _is_unpaired(several):
         return Finding("labels-unpaired", step)
     if _batches_miss_samples(several):
         return Finding("batches-incomplete", step)
-    return _one_sample_only(step, several) if samples in SEVERAL else None
+    return _one_sample_only(step, several) if step.probe.layout.samples in SEVERAL else None
 
 
 def _relabelled(case: Case, i: int) -> Case:
@@ -91,8 +88,8 @@ def _one_sample_only(step: Reading, several: Reading) -> Finding | None:
     is_batch = isinstance(plain[0], np.ndarray) and not several.depends_on_order(1e-9)
     if is_batch and (several.is_sum or not step.subject.is_random) and not several.holds():
         return Finding("unknown", several)
-    others = (several.relaid(w=w, y=y).outcome(case) for w, y in product(VECTORS, repeat=2))
     if step.probe.is_plain and re.search(SHAPES, str(plain[0])):
+        others = (several.relaid(w=w, y=y).outcome(case) for w, y in product(VECTORS, repeat=2))
         return Finding("crash", several) if all(isinstance(x, Exception) for x in others) else None
 
     def share_seeing(i: int) -> float:

@@ -24,7 +24,7 @@ def accusation(reading: Reading) -> Reading | Doubt:
         return Doubt(reading.subject, reading.kind, RESCALES, firm=True)
     if reading.size[1] == 1 and _weighs_classes(reading):
         return Doubt(reading.subject, reading.kind, "it weighs one class more", firm=True)
-    if is_whole(reading) and not (is_cost or reading.is_step):
+    if not (is_cost or reading.is_step) and is_whole(reading):
         return reading.making("integer-gradient")
     got, expected = reading.outcome(case), reading.expected(case)[: case.w.size]
     crossed = isinstance(got, np.ndarray) and close(got[: case.w.size][::-1], expected, 1e-3)
