@@ -188,3 +188,14 @@ def test_a_report_prints_on_a_windows_console(monkeypatch):
     assert "λ" in report.message
     assert "\\u03bb" in str(report)
     print(report)
+
+
+def test_code_that_writes_to_its_probabilities_changes_no_later_call():
+    def backward(X, y, probs):
+        probs -= y
+        return X.T @ probs / len(y)
+
+    def direction(X, y, h):
+        return X.T @ (h - y) / len(y)
+
+    assert [check_functions(f).verdict for f in (backward, direction)] == ["correct", "correct"]

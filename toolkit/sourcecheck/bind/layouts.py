@@ -132,13 +132,13 @@ class Layout:
             case Role.X:
                 return self._contain(self._features(case), role)
             case Role.X2:
-                return self._contain(case.X[-1].reshape(SHAPES[self.y]).copy(), role)
+                return self._contain(case.X[-1].reshape(SHAPES[self.y]), role)
             case Role.Y:
                 return self._contain(self._labels(case), role)
             case Role.W:
                 return self._contain(self.theta(case), role)
             case Role.B if self.k > 1:
-                return self._contain(case.b[:, None] if "column" in self.samples else +case.b, role)
+                return self._contain(case.b[:, None] if "column" in self.samples else case.b, role)
             case Role.PROBABILITY | Role.LOGIT:
                 values = case.Z if role is Role.LOGIT else right(case)["probability"]
                 return self._contain(self._for_each_sample(values), role)
@@ -157,16 +157,16 @@ class Layout:
                 return self._record(role, case, subject)
         features = len(case.w) + self.intercept.startswith("ones")
         sizes = {Role.SAMPLES: case.m, Role.FEATURES: features, Role.CLASSES: max(self.k, 2)}
-        numbers = {Role.B: case.b, Role.L2: case.l2, Role.W2: case.w[-1], Role.HISTORY: History()}
+        numbers = {Role.B: case.b, Role.L2: case.l2, Role.W2: case.w[-1].copy()}
         rate = {Role.RATE: subject and subject.rate, Role.ROWS: np.arange(case.m)}
-        return {**CONSTANTS, **sizes, **numbers, **rate}[role]
+        return {**CONSTANTS, **sizes, **numbers, **rate, Role.HISTORY: History()}[role]
 
     def theta(self, case: Case) -> Array:
         """The weights, with the intercept where it belongs."""
         parts = [case.w] if self.intercept == "separate" else [case.w, np.array([case.b])]
         theta = np.concatenate(parts[::-1] if self.intercept.endswith("first") else parts)
         if self.k > 1:
-            return theta.T.copy() if self.w == "row" else theta
+            return theta.T if self.w == "row" else theta
         return theta.reshape(SHAPES[self.w])
 
     def _features(self, case: Case) -> Array:
@@ -175,8 +175,8 @@ class Layout:
             ones = np.ones((1, case.m))
             X = np.concatenate([ones, X] if self.intercept == "ones first" else [X, ones])
         if self.samples in ("one by one", "one feature", "one row of one"):
-            return X.flatten().reshape(() if self.w == self.y == "scalar" else -1)
-        return (X if "column" in self.samples else X.T).copy()
+            return X.reshape(() if self.w == self.y == "scalar" else -1)
+        return X if "column" in self.samples else X.T
 
     def _labels(self, case: Case) -> Array:
         if self.y == "one-hot":
@@ -192,7 +192,7 @@ class Layout:
             shape = "flat" if shape == "scalar" else shape
             return values.reshape(SHAPES["scalar" if self.y == "scalar" else shape])
         table = values.reshape(self.k, -1)
-        return {"columns": table, "one by one": table.ravel()}.get(self.samples, table.T).copy()
+        return {"columns": table, "one by one": table.ravel()}.get(self.samples, table.T)
 
     def _record(self, role: Role, case: Case, subject: Subject) -> Any:
         """A dict of several things, under the keys that the function uses for them."""
@@ -215,6 +215,8 @@ class Layout:
         return table
 
     def _contain(self, array: Array, role: Role) -> Any:
+        """A copy, in the layout's container. The code may write to it, and cases are shared."""
+        array = array.copy()
         match self.container:
             case "torch":
                 return resolve("torch").tensor(array.tolist())

@@ -76,7 +76,7 @@ class Probe:
     def inputs(self, case: Case, j: int = 0) -> dict[Slot, Any]:
         """A fresh value for each slot, but for arguments that keep their defaults."""
         special: dict[Role, Any] = {Role.INDEX: j, Role.STEPS: 1000 if self.loop else 1}
-        special |= {Role.W: case.w[0]} if Role.W2 in self.roles else {}
+        special |= {Role.W: case.w[0].copy()} if Role.W2 in self.roles else {}
         if Role.X2 in self.roles:
             special[Role.X] = self.layout.value(Role.X2, replace(case, X=case.X[:1]))
         values = {

@@ -83,7 +83,7 @@ def overwrite(value: Any, path: Path, numbers: Array) -> Any:
         return value
     if isinstance(value, Real):
         return numbers.item()
-    numbers = numbers.reshape(np.shape(value))
+    numbers = numbers.reshape(np.shape(value)).copy()
     if isinstance(value, np.ndarray):
         value = value.astype(float, copy=not value.flags.writeable)
         value[...] = numbers
