@@ -23,7 +23,7 @@ def as_function(module: Any, x0: Any, args: tuple[Any, ...]) -> tuple[Callable[.
     kept = [t for part in module.modules() for t in vars(part).values() if torch.is_tensor(t)]
     module = copy.deepcopy(module, {id(t): t.detach().clone() for t in kept}).double()
     args = promoted(tuple(part.detach() if torch.is_tensor(part) else part for part in args))
-    random_state = torch.get_rng_state()
+    reset_generators = _saved_generators()
     trained = {name: p.detach() for name, p in module.named_parameters() if p.requires_grad}
     # Where each parameter is kept, which may be several places. `functional_call` is far slower.
     names = {p: name for name, p in module.named_parameters() if name in trained}
@@ -35,7 +35,7 @@ def as_function(module: Any, x0: Any, args: tuple[Any, ...]) -> tuple[Callable[.
             owner[key] = x[name]
         inputs = x["input"] if isinstance(x["input"], tuple) else (x["input"],)
         copies = [part.clone() if torch.is_tensor(part) else part for part in inputs]
-        torch.set_rng_state(random_state)  # So that dropout draws the same mask each time.
+        reset_generators()  # So that dropout draws the same mask each time.
         return module(*copies, *args)
 
     start = {"input": promoted(torch.tensor(x0) if isinstance(x0, np.ndarray) else x0), **trained}
@@ -44,6 +44,19 @@ def as_function(module: Any, x0: Any, args: tuple[Any, ...]) -> tuple[Callable[.
     except RuntimeError:  # It may make float32 tensors of its own.
         return float64()(forward), start
     return forward, start
+
+
+def _saved_generators() -> Callable[[], None]:
+    """A function that puts PyTorch's random generators back as they are now. Each GPU has one."""
+    torch = sys.modules["torch"]
+    on_cpu = torch.get_rng_state()
+    on_gpus = torch.cuda.get_rng_state_all() if torch.cuda.is_initialized() else []
+
+    def reset() -> None:
+        torch.set_rng_state(on_cpu)
+        torch.cuda.set_rng_state_all(on_gpus)
+
+    return reset
 
 
 @contextmanager
@@ -59,7 +72,7 @@ def _protect_modules(stack: ExitStack) -> None:
     """Run each module on copies of its buffers, and restore its parameters as `stack` closes."""
     torch = sys.modules["torch"]
     seen, buffers = set(), []
-    stack.callback(torch.set_rng_state, torch.get_rng_state())
+    stack.callback(_saved_generators())
 
     def restore(parameter: Any, data: Any, saved: Any, grad: Any) -> None:
         parameter.data = data.copy_(saved)
