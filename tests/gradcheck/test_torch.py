@@ -69,6 +69,14 @@ def test_a_module_is_checked_whole_and_left_alone(network):
     assert {entry.name for entry in report.wrong_entries} == {"bias[0]", "bias[1]"}
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_dropout_on_a_gpu():
+    model = nn.Sequential(nn.Linear(6, 8), nn.Dropout(0.5)).cuda()
+    random_state = torch.cuda.get_rng_state()
+    assert check_vjp(model, None, torch.randn(4, 6).numpy())
+    assert torch.equal(torch.cuda.get_rng_state(), random_state)
+
+
 def test_a_module_with_integer_or_several_inputs():
     assert check_vjp(nn.Embedding(20, 4, sparse=True), None, torch.tensor([1, 2, 2]))
     assert check_vjp(nn.Bilinear(3, 5, 5), None, (torch.randn(4, 3), torch.randn(4, 5)))

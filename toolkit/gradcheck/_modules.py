@@ -38,7 +38,9 @@ def as_function(module: Any, x0: Any, args: tuple[Any, ...]) -> tuple[Callable[.
         reset_generators()  # So that dropout draws the same mask each time.
         return module(*copies, *args)
 
-    start = {"input": promoted(torch.tensor(x0) if isinstance(x0, np.ndarray) else x0), **trained}
+    if isinstance(x0, np.ndarray):
+        x0 = torch.tensor(x0, device=next((p.device for p in module.parameters()), None))
+    start = {"input": promoted(x0), **trained}
     try:
         forward(start)
     except RuntimeError:  # It may make float32 tensors of its own.
