@@ -66,6 +66,21 @@ def test_a_definition_that_does_not_parse_is_named(check):
     assert report.message.startswith("cost: line 4 is not valid Python")
 
 
+def test_a_file_that_python_refuses_does_not_pass(check):
+    report = check(GRADIENT + "print(gradient\n")
+    assert report.verdict == "unclear"
+    assert "line 4 is not valid Python" in report.message
+
+
+def test_private_names_are_reported_as_they_are_written(check):
+    code = "import numpy as np\nclass Model:\n    def __cost(self, X, y):\n"
+    report = check(
+        code + "        return np.mean(np.logaddexp(0, X @ self.__w) + y * (X @ self.__w))"
+    )
+    assert report.function == "Model.__cost"
+    assert "self.__w = " in report.message
+
+
 def test_a_neighbouring_module_is_loaded_without_its_script(check, tmp_path):
     helper = "from numpy import exp\ndef sigmoid(z):\n    return 1 / (1 + exp(z))\nexit()\n"
     (tmp_path / "my_helpers.py").write_text(helper)

@@ -493,9 +493,15 @@ _ENTRIES = (
     ),
     Mistake(
         "softmax-axis", "sigmoid-formula",
-        "The softmax divides by a sum over the wrong axis, or over the whole table.",
+        "The softmax divides by a sum over the wrong axis.",
         "One sample's probabilities do not add up to 1.",
         "Sum over the classes only, with `keepdims=True`.",
+    ),
+    Mistake(
+        "softmax-total", "sigmoid-formula",
+        "The softmax divides by the sum of the whole table.",
+        "The probabilities of all the samples together add up to 1.",
+        "Sum over the classes only: give `sum` an `axis`, and `keepdims=True`.",
     ),
     Mistake(
         "softmax-shift", "sigmoid-formula",

@@ -63,7 +63,8 @@ def _layouts_for(subject: Subject, known: Sequence[Reading]) -> list[Layout]:
     known = sorted(known, key=lambda r: not r.subject.calls(subject))
     found = [r.probe.layout for r in known if r.probe.has_features]
     found = [layout for layout in found if not layout.per_sample and layout.labels != "±1"]
-    return found + [replace(layout, intercept="ones first") for layout in found]
+    vectors = (layout for layout in found if layout.w != "scalar")
+    return found + [replace(layout, intercept="ones first") for layout in vectors]
 
 
 def _witness(probe: Probe, helpers: Sequence[Subject]) -> None:

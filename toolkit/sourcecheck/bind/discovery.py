@@ -15,7 +15,7 @@ from ..trace.tracer import Tracer
 from ..trace.values import UNSET, Count
 from . import syntax
 from .layouts import CLASSES, Layout
-from .names import COST, GRADIENT, MODULE, TRAINER, Role, roles_of, suggests
+from .names import COST, GRADIENT, MODULE, TRAINER, Role, as_written, roles_of, suggests
 from .subjects import Slot, Subject, unwrap
 
 
@@ -79,10 +79,11 @@ def _subjects_of(name: str, value: Any, program: Program) -> Iterator[Subject]:
     elif methods := {k: x for k, x in _members_of(kind).items() if unwrap(x, program.files)}:
         instance = _construct(kind, program) if value is kind else value
         for key, member in methods.items():
+            method = f"{name}.{as_written(key)}"
             if isinstance(member, staticmethod | classmethod):
-                yield from _subject(f"{name}.{key}", getattr(kind, key), program)
+                yield from _subject(method, getattr(kind, key), program)
             elif instance is not None and not isinstance(member, property):
-                yield from _subject(f"{name}.{key}", member, program, instance)
+                yield from _subject(method, member, program, instance)
 
 
 def _construct(kind: type, program: Program) -> Any:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, TypeGuard
 
 from .names import TRAINER, Role, roles_of, suggests
-from .syntax import LoopNode, callee, copied, loaded, name_of, stored, words
+from .syntax import LoopNode, arguments, callee, copied, loaded, name_of, stored, words
 
 
 @lru_cache(maxsize=4096)
@@ -69,9 +69,10 @@ def _is_step(name: str, update: ast.Assign | ast.AugAssign, loop: LoopNode) -> b
     """A total is read only to be added to. Weights are read before that too, or move at a rate."""
     parts: list[Any] = [part for part in ast.walk(loop) if name_of(part) == name]
     fed_back = any(type(n.ctx) is ast.Load and n.lineno < update.lineno for n in parts)
-    calls = (part for part in ast.walk(update.value) if callee(part) not in ("", "append"))
+    calls: list[Any] = [x for x in ast.walk(update.value) if callee(x) not in ("", "append")]
+    passed = any(name in words(x) for call in calls for x in arguments(call).values())
     rate = any(roles_of(word) - {Role.L2} == {Role.RATE} for word in words(update.value))
-    return fed_back or rate or Role.W in roles_of(name) or any(name in words(c) for c in calls)
+    return fed_back or rate or Role.W in roles_of(name) or passed
 
 
 def as_functions(loop: ast.stmt, before: list[ast.stmt], *, is_method: bool) -> Iterator[Any]:

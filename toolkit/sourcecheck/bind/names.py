@@ -82,7 +82,7 @@ GRADIENT = (
     r".*(grad|deriv|dériv|backward|back_?prop|partial|jac|nabla|ableitung|tidu|daoshu|梯度|勾配|기울기|градиент).*"
     r"|d_?(j|l|loss|cost|w|b|theta).*"
 )
-TRAINER = r".*(descen|ascen|train|fit|optimi|sgd|step|update|newton|solve).*"
+TRAINER = r"(?!.*transform).*(descen|ascen|train|fit|optimi|sgd|step|update|newton|solve).*"
 LOGARITHM = r"log(\d+|1p|addexp|_expit|sumexp|_sigmoid|_softmax)?|xlog1?p?y|softplus|ln|log_loss"
 EXP = r"exp|e|expit|tanh|logaddexp|logsumexp|.*(sigm|softmax).*|logistic"
 PRODUCT = r"@|dot|matmul|mm|t|transpose|einsum"
@@ -113,10 +113,15 @@ ASIDE = f"{OTHER}|{DRAFT}|{LINEAR}"
 PATH = r".*(path|file|url|folder|fname).*|dir"
 
 
+def as_written(name: str) -> str:
+    """A class's `__private` name, without the prefix that Python gives it."""
+    return re.sub(r"^_[A-Za-z]\w*?(?=__[^\W_])", "", name)
+
+
 @cache
 def suggests(pattern: str, name: str) -> bool:
     """Whether a name, such as `computeCost` or `_w`, fits one of the patterns above."""
-    snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name.rpartition(".")[2])
+    snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", as_written(name.rpartition(".")[2]))
     return re.fullmatch(pattern, snake.lower().strip("_")) is not None
 
 

@@ -38,7 +38,7 @@ REPEATS = 3  # Calls that end in one error, before it is put down to what they h
 MARGIN = 4.0  # Once a call shows a mistake, calls this much dearer may still clear the function.
 
 INDUCED = {"broadcast", "label-coding", "missing-sigmoid", "double-sigmoid", "predict"}
-AXES = CATALOGUE["softmax-axis"], CATALOGUE["softmax-shift"]
+AXES = [CATALOGUE[name] for name in ("softmax-axis", "softmax-total", "softmax-shift")]
 OBSTACLES = (Absent, Exhausted, MemoryError, SystemExit, EOFError, OSError, ImportError)
 PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "drop", "df"}
 

@@ -32,7 +32,7 @@ class Slot:
     aliases: set[str] = field(default_factory=set, compare=False)  # What calls pass, by name.
 
     def __str__(self) -> str:
-        return f"self.{self.name}" if self.place == "self" else self.name
+        return f"self.{names.as_written(self.name)}" if self.place == "self" else self.name
 
 
 class Contents:
@@ -115,7 +115,8 @@ class Contents:
     def is_misspelt(self, attribute: str) -> bool:
         """Whether nothing sets an attribute, while something with much the same name exists."""
         nodes = [node for node in syntax.nodes_in(*self.files) if isinstance(node, ast.Attribute)]
-        known = {*dir(self.instance), *(node.attr for node in nodes if type(node.ctx) is ast.Store)}
+        known = {node.attr for node in nodes if type(node.ctx) is ast.Store}
+        known |= {*object.__dir__(self.instance)}  # Its own `__dir__` may need what is not set.
         inherits = hasattr(self.instance, "__orig_bases__")  # From a class that may be absent.
         if inherits or attribute in known or "__" in attribute:
             return False

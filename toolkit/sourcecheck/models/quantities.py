@@ -53,6 +53,9 @@ SOFTMAX: Model = {
     CATALOGUE["missing-sigmoid"]: partial(_with_activation, lambda Z: Z),
     CATALOGUE["double-sigmoid"]: partial(_with_activation, lambda Z: softmax(softmax(Z))),
     CATALOGUE["softmax-axis"]: partial(_with_activation, lambda Z: softmax(Z.T).T),
+    CATALOGUE["softmax-total"]: partial(
+        _with_activation, lambda Z: softmax(Z.ravel()).reshape(Z.shape)
+    ),
     CATALOGUE["softmax-shift"]: partial(_with_activation, lambda Z: softmax(Z - Z.max(1)[:, None])),
     CATALOGUE["log10"]: partial(_scaled, "cost", lambda m: 1 / np.log(10)),
     CATALOGUE["log2"]: partial(_scaled, "cost", lambda m: 1 / np.log(2)),

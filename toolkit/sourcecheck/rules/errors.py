@@ -1,10 +1,12 @@
 """A function that gives no result however it is called: is the error its own, or of our making?"""
 
+import ast
 import re
 import traceback
 from collections.abc import Collection
 from dataclasses import replace
 
+from ..bind import syntax
 from ..bind.names import Role
 from ..bind.roles import BUNDLES, DATASETS
 from ..bind.search import Survey
@@ -28,7 +30,7 @@ OBSTACLES: dict[type[BaseException], str] = {
 SLIPS = (
     r"not callable|positional argument|keyword argument|bitwise_xor|for \^|to Python scalars"
     r"|truth value of an array|Cannot cast ufunc|interpreted as an integer|multiply sequence"
-    r"|as a data type|'(map|filter|zip|dict_keys|dict_values)'"
+    r"|as a data type|'(map|filter|zip|dict_keys|dict_values|builtin_function_or_method)'"
     rf"|index {SIZES[0]} is out of bounds"
 )
 TRIED = 8  # Failed calls that are made again on a square X.
@@ -74,13 +76,26 @@ def _is_own(probe: Probe, error: BaseException) -> bool:
 
 
 def is_undefined(error: BaseException, subject: Subject, program: Program) -> bool:
-    """Whether the code uses a name that exists nowhere."""
+    """Whether the code uses a name that exists nowhere, or not yet."""
+    if isinstance(error, UnboundLocalError):
+        return subject.cut_from is None and _is_never_set_before(error)
     if isinstance(error, AttributeError):
         own = subject.instance is not None and type(error.obj) is type(subject.instance)
         lacking = re.search(r"module '(numpy|math).*' has no|was removed", str(error))
         return bool(lacking) or (own and subject.is_misspelt(str(error.name)))
     lost = [name for name in program.unread if " " in name or name in str(error)]
     return type(error) is NameError and not (program.absent or lost or subject.cut_from)
+
+
+def _is_never_set_before(error: UnboundLocalError) -> bool:
+    """Whether no inputs could have set the variable: on an earlier line, or on an earlier pass."""
+    frame, line = [*traceback.walk_tb(error.__traceback__)][-1]
+    nodes, name = syntax.nodes_in(frame.f_code.co_filename), str(error).split("'")[1]
+    loops = (n for n in nodes if isinstance(n, syntax.LoopNode) and n.lineno <= line)
+    end = max([line, *(loop.end_lineno or 0 for loop in loops)])
+    before = {*range(frame.f_code.co_firstlineno, end + 1)} - {line}
+    stores = (n for n in nodes if type(n) is ast.Name and type(n.ctx) is not ast.Load)
+    return bool(nodes) and not any(n.id == name and n.lineno in before for n in stores)
 
 
 def _runs_when_square(probe: Probe) -> bool:

@@ -132,7 +132,7 @@ class Judgement:
         errors += found.failed.values() if is_forward and not found.ran else ()
         is_model = self.readings or self.relevant.doubts
         for error in errors if is_model and subject not in self.blank else ():
-            if type(error) is NameError and is_undefined(error, subject, self.program):
+            if isinstance(error, NameError) and is_undefined(error, subject, self.program):
                 note, line = f"{describe_error(error, subject)}.", line_of(error, subject.files)
                 kind: Kind = "prediction" if subject.named(PREDICTOR) else "gradient"
                 return Finding("crash", note=note, affects=kind, subject=subject, line=line)

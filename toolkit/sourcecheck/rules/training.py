@@ -12,7 +12,8 @@ from ..bind.subjects import Subject
 from ..models.cases import at_optimum, gentle, wide
 from ..models.conventions import Convention
 from ..trace.values import UNSET
-from .reading import Finding, Reading, close
+from .match import Matcher
+from .reading import Finding, Reading, attempt, close
 from .sampling import sampling_mistake
 
 
@@ -57,6 +58,8 @@ def loop_mistake(step: Reading) -> Finding | None:
             return Finding("weights-reset", step)
     if name := _second_step(step) if step.kind == "gradient" else _crude_update(step):
         return Finding(name, step)
+    if _divides_by_features(step):
+        return Finding("divided-by-features", step)
     return Finding("one-sided-stop", step) if _stops_on_a_sign(step) else sampling_mistake(step)
 
 
@@ -127,6 +130,18 @@ def _second_step(step: Reading) -> str | None:
     shares = (1, 1 / case.m)  # The old total may have been divided by m already.
     carried = size and any(close((second - anew) / size, k * first / size, 1e-3) for k in shares)
     return "total-not-reset" if carried else None
+
+
+def _divides_by_features(step: Reading) -> bool:
+    """A constant factor is a part of the rate, but 1/n shows once there is one feature more."""
+    if not (step.rate and step.convention.summed) or step.probe.has(Role.FEATURES):
+        return False
+    n = step.size[0]
+    wider = step.probe.relaid(n=n + 1)
+    outputs = attempt(wider, gentle(wider.layout.size)[0])
+    readings = Matcher(wider, outputs).readings() if isinstance(outputs, dict) else []
+    shares = n / (n + 1), (n + 1) / (n + 2)  # It may count a column of ones.
+    return any(np.isclose(r.rate / step.rate, shares).any() for r in readings if r.rate)
 
 
 def _stops_on_a_sign(step: Reading) -> bool:

@@ -20,7 +20,8 @@ LOST = Report("unclear", "The process that runs the files ended early. Check thi
 ENVIRONMENT = {
     **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
     **{"JAX_PLATFORMS": "cpu", "CUDA_VISIBLE_DEVICES": ""},  # The inputs are made on the processor.
-    **{"JAX_ENABLE_X64": "1", "MPLBACKEND": "Agg", "PYTHONHASHSEED": "0"},
+    **{"JAX_ENABLE_X64": "1", "JAX_TRACEBACK_FILTERING": "off"},
+    **{"MPLBACKEND": "Agg", "PYTHONHASHSEED": "0"},
 }
 
 

@@ -18,6 +18,7 @@ WITHHELD = (
     *("scipy.optimize", "sklearn.datasets", "sklearn.linear_model", "statsmodels", "torchvision"),
     *("urllib", "requests", "socket", "subprocess", "webbrowser", "multiprocessing", "h5py"),
 )
+WORKERS = {"num_workers", "persistent_workers", "prefetch_factor"}
 
 
 class Absent(BaseException):
@@ -67,6 +68,11 @@ def resolve(name: str) -> Any:
         return (lambda *_, **__: 0.5) if last.endswith(("score", "error")) else Nothing()
     if last == "train_test_split":
         return lambda *arrays, **_: [array for array in arrays for _ in range(2)]
+    if last == "DataLoader" and module.startswith("torch"):  # It starts no workers.
+        loader = resolve(module).DataLoader
+        return lambda *args, **options: loader(
+            *args, **{k: options[k] for k in options.keys() - WORKERS}
+        )
     if _within(name, WITHHELD):
         raise Absent(f"it calls {name}, which the check does not run")
     with suppress(ImportError):

@@ -127,7 +127,9 @@ class Cell:
         stop = min((i for i in starts if i >= number), default=len(self.lines))
         dropped = "\n".join(self.lines[start:stop])
         self.lines[start:stop] = [""] * (stop - start)
-        if (code := CODE.search(dropped)) or not dropped.strip():
+        # A notebook goes on to its next cell, but Python runs no part of such a file.
+        is_fatal = "cell" not in self.filename or not dropped.strip()
+        if (code := CODE.search(dropped)) or is_fatal:
             why = f"{place(self.filename, number)} is not valid Python ({error.args[0]})"
             self.unread[(code and code[1]) or "Part of the script"] = why
         return bool(dropped.strip())
