@@ -65,7 +65,7 @@ def _side_effect(reading: Reading) -> str | None:
     # A backward pass often turns the probabilities that it is handed into residuals, in place.
     arrays = [slot for slot, role in probe.bound.items() if role in ARRAYS - FORWARD]
     changed = any(changes(dict(leaves(before[s])), dict(leaves(probe.given[s]))) for s in arrays)
-    if changed and not (reading.inner or probe.has(Role.RATE)):
+    if changed and not (reading.inner or reading.subject.trains or probe.has(Role.RATE)):
         return "changes-its-argument"
     if not close(reading.outcome(case), first, 1e-6):
         return None if reading.subject.is_random or reading.inner else "total-not-reset"

@@ -11,6 +11,7 @@ from ..models.conventions import Convention
 from ..run.loader import Program
 from ..run.outdated import removed_names
 from ..trace.values import name_in
+from .doubts import doubt_about
 from .errors import describe_error, is_undefined, line_of
 from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
@@ -67,7 +68,7 @@ class Judgement:
         for found in self.surveys:
             items += Unmatched(found, self.known, self.program).charges()
         wanted = [item for item in items if item and self._is_wanted(item)]
-        wanted = [(_doubt(x) or x) if isinstance(x, Reading) else x for x in wanted]
+        wanted = [(doubt_about(x) or x) if isinstance(x, Reading) else x for x in wanted]
         readings = [item for item in wanted if isinstance(item, Reading)]
         doubts = [item for item in wanted if isinstance(item, Doubt)]
         return Relevant(readings, doubts, self.program.mentions)
@@ -192,23 +193,6 @@ class Judgement:
             owners = ((r.kind, r.subject) for r in readings if at in r.subject.lines)
             kind, subject = next(owners, (None, None))
             yield Finding("outdated-code", note=note, affects=kind, subject=subject, line=at)
-
-
-def _doubt(item: Reading) -> Doubt | None:
-    """Why a reading's numbers cannot settle whether it is right, if they cannot."""
-    subject, bound = item.subject, item.probe.bound
-    logged = item.kind == "cost" and item.inner and subject.uses_log
-    if logged and item.mistake and item.depends_on_order(1e-6):
-        return Doubt(subject, "cost", "its cost is taken on some of the samples only")
-    if item.mistake and not item.fault and Role.FEATURES in bound.values():
-        return Doubt(subject, item.kind, "it matches nothing, given a guess at its sizes")
-    if item.is_step and not (item.right or item.exact or item.probe.is_plain):
-        return Doubt(subject, item.kind, "its step varies in size, given a guess at its inputs")
-    pair = [slot for slot in bound if bound[slot] in (Role.Y, Role.PROBABILITY)]
-    if item.kind == "gradient" and len(pair) == 2 and not any(map(subject.hints, pair)):
-        why = f"its sign depends on which of {pair[0]} and {pair[1]} holds the labels"
-        return Doubt(subject, "gradient", why, firm=True)
-    return None
 
 
 def _claims_probabilities(reading: Reading) -> bool:

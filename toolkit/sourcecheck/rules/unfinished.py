@@ -63,7 +63,8 @@ def _does_work(node: ast.AST, arguments: set[str]) -> bool:
     if isinstance(node, ast.Return):
         return bool(syntax.loaded(node) & arguments)
     keeps = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-    return keeps or isinstance(node, ast.BinOp | ast.AugAssign | ast.Compare | ast.While)
+    computes = ast.BinOp | ast.AugAssign | ast.Compare | ast.While | ast.comprehension
+    return keeps or isinstance(node, computes)
 
 
 def _placeholder(nodes: list[ast.AST], arguments: set[str]) -> int | None:
