@@ -85,6 +85,8 @@ class Survey:
         if not _measure_penalties(best) and best[0].probe.layout.intercept == "ones first":
             # Only a penalty shows at which end the column of ones belongs.
             other = self.read(best[0].probe.relaid(intercept="ones last"))
+            if best[0].probe.loop and _moves(other):
+                other = self._with_cost_before_the_step(other)
             self.readings = other if other and _measure_penalties(other) else best
 
     def read(self, probe: Probe) -> list[Reading]:

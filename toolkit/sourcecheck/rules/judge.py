@@ -11,7 +11,7 @@ from ..models.conventions import Convention
 from ..run.loader import Program
 from ..run.outdated import removed_names
 from ..trace.values import name_in
-from .doubts import doubt_about
+from .doubts import doubt_about, unless_guessed
 from .errors import describe_error, is_undefined, line_of
 from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
@@ -56,8 +56,10 @@ class Judgement:
         if any(doubt.reason == RESCALES for doubt in self.relevant.doubts):
             found = [f for f in found if f and f.name not in RELATIVE]
         self.findings: list[Finding] = []
-        for finding in sorted(filter(None, found), key=_urgency):
-            if not any(_echoes(finding, earlier) for earlier in self.findings):
+        for finding in map(unless_guessed, sorted(filter(None, found), key=_urgency)):
+            if isinstance(finding, Doubt):
+                self.relevant.doubts.append(finding)
+            elif not any(_echoes(finding, earlier) for earlier in self.findings):
                 self.findings.append(finding)
         self.relevant.doubts += filter(None, map(self._unread_predictor, self.surveys))
         idle = (r.subject.name for r in sound if ignores_l2(r) and not r.inner)

@@ -80,22 +80,24 @@ class Tracer:
             self.watch(sys._getframe(2), event, arg)
         if event == "call":
             self.calls[code] += 1
+        elif event == "exception":
+            self._failed = -1 if isinstance(arg, StopIteration) else self.lines
         elif self.loop and code is self.loop.code:
             self._on_loop_event(sys._getframe(2), event)
 
     def _on_loop_event(self, frame: FrameType, event: str) -> None:
         assert self.loop is not None
         body = self.loop.body
-        if event == "exception":
-            self._failed = self.lines
-        elif self._start is None:
+        has_left = event == "return" or not self.loop.node.lineno <= frame.f_lineno < body.stop
+        if self._start is None:
             if event == "line":
                 self._start = frame.f_lasti if frame.f_lineno in body else None
                 self._visit(frame)
+        elif has_left and self._failed == self.lines - 1:
+            self.loop = None  # An error has cut the pass short, though a handler may run yet.
         elif event == "return":
-            if self._failed != self.lines - 1:
-                self._visit(frame)
-        elif not self.loop.node.lineno <= frame.f_lineno < body.stop:
+            self._visit(frame)
+        elif has_left:
             self._visit(frame)
             raise _PassesDone
         elif frame.f_lasti == self._start or body.start == self.loop.node.lineno:
