@@ -2,7 +2,7 @@
 
 from ...testing.mistakes import CATALOGUE
 from ..bind.names import Role
-from ..bind.roles import ARRAYS
+from ..bind.roles import ARRAYS, FORWARD
 from ..bind.subjects import Slot
 from .reading import Doubt, Finding, Reading
 
@@ -55,7 +55,7 @@ def _may_cause(guess: Slot, reading: Reading) -> bool:
         return True
     if role in ARRAYS:
         return False
-    if role is Role.B:
+    if role is Role.B and FORWARD.isdisjoint(reading.probe.roles):  # The logits bear it out.
         return reading.fault == "bias-gradient" and len(reading.views) == 1
     if reading.fault == "regularisation":  # A spare argument that scales the penalty can only be λ.
         return (role, guess.place) != (Role.L2, "argument")
