@@ -53,7 +53,8 @@ def slips_at(node: ast.AST) -> Iterator[Slip]:
 
 def planted_in(source: str) -> Iterator[tuple[str, str]]:
     """Each version of a file that has one slip in the model's functions, with the changed line."""
-    functions = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef))
+    parts = [x for x in ast.parse(source).body if "linear" not in getattr(x, "name", "").lower()]
+    functions = (node for x in parts for node in ast.walk(x) if isinstance(node, ast.FunctionDef))
     for function in functions:
         name = function.name.lower()
         nodes = ast.walk(function) if re.search(MODEL, name) and not re.search(ASIDE, name) else ()
