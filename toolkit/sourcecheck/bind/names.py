@@ -46,7 +46,7 @@ class Role(Enum):
     )
     FEATURES = r"n|d|p|k|n_?x|.*(dims?|_features?|nfeatures|_inputs|_size|cols)"
     RATE = r"lr.*|.*rate|alpha.*|alfa|α|η|eta\d?|gamma|step(_?size)?|learn.*|tasa.*|taxa|buchang"
-    STEPS = r".*(iter|epoch|epoc|steps|cycles|rounds|passes|generations).*|cishu"
+    STEPS = r"(?!.*(loss|cost|err|acc)).*(iter|epoc|steps|cycles|rounds|passes|generations).*|cishu"
     TOLERANCE = r"tol.*|.*_tol|eps.*|.*thresh.*|.*converg.*|precision"
     # C is 1/λ.
     ONE = r"c|l1.*|verbose|print.*|debug|.*(fitted|trained)|(.*_)?(std|sigma|scale)s?(_.*)?"

@@ -57,7 +57,7 @@ def _prices(slot: Slot, subject: Subject, looping: bool) -> dict[Role, float]:
         return dict.fromkeys(named, 0.0)
     if value is UNSET and suggests(PATH, slot.name):
         return {}
-    if Role.PENALTY in named and value is None and "l2" in subject.keys:
+    if Role.PENALTY in named and (value is None or value is UNSET) and "l2" in subject.keys:
         return {Role.PENALTY: 0.0}
     named -= {Role.PENALTY}
     if _is_fixed(value) or (looping and Role.STEPS in named and type(value) is int and value > 9):

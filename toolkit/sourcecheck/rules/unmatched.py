@@ -102,8 +102,8 @@ class Unmatched:
     def _is_meant_as(self, kind: Kind) -> bool:
         """By its name; or since it takes labels, and has a logarithm or an exponential."""
         subject, labelled = self.subject, bool(self.probe and self.probe.has_labels)
-        if self._is_named(kind):
-            return True
+        if self._is_named(kind):  # A name such as `J_prime` may be that of a gradient alone.
+            return kind != "cost" or subject.uses_log or not self.found.readings
         if kind == "cost":  # One that it leaves to another function is judged there.
             start = min(loop.node.lineno for loop in subject.loops) if subject.trains else 0
             own = (syntax.name_of(node) for node in subject.nodes if node.lineno >= start)

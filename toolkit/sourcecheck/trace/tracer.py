@@ -88,7 +88,8 @@ class Tracer:
     def _on_loop_event(self, frame: FrameType, event: str) -> None:
         assert self.loop is not None
         body = self.loop.body
-        has_left = event == "return" or not self.loop.node.lineno <= frame.f_lineno < body.stop
+        line = frame.f_lineno or body.start  # Some jumps belong to no line.
+        has_left = event == "return" or not self.loop.node.lineno <= line < body.stop
         if self._start is None:
             if event == "line":
                 self._start = frame.f_lasti if frame.f_lineno in body else None
