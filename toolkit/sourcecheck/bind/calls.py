@@ -23,7 +23,7 @@ from .subjects import Slot, Subject
 
 
 def survey_all(subjects: Sequence[Subject], program: Program) -> list[Survey]:
-    """A survey of each function. A loop that was cut out is tried only where the whole failed."""
+    """A survey of each function. A loop that was cut out is tried only if it is still unread."""
     words = set().union(*program.mentions, *(subject.words for subject in subjects))
     trainers = [s for s in subjects if s.trains and len(s.slots) > 1 and not s.named(PREDICTOR)]
     done: dict[Subject, Survey] = {}
@@ -31,6 +31,9 @@ def survey_all(subjects: Sequence[Subject], program: Program) -> list[Survey]:
     order = sorted(subjects, key=lambda s: (s.cut_from is not None, -len(s.reach), not s.uses_log))
     for subject in order:
         forms = [r for s in done if s.shares_a_loop(subject) for r in done[s].readings]
+        forms = [
+            r for r in forms if not r.probe.loop or any(map(r.probe.loop.meets, subject.loops))
+        ]
         if subject.cut_from is not None and any(r.kind != "cost" or not r.inner for r in forms):
             continue
         _learn(subject, known)

@@ -66,11 +66,10 @@ def arguments(call: ast.Call) -> dict[str, ast.expr]:
 
 
 def reads_two_axes(function: FunctionType) -> bool:
-    """Whether a function, or the class that it is in, takes some array to have a second axis."""
-    file, line = function.__code__.co_filename, function.__code__.co_firstlineno
-    definitions = (n for n in nodes_in(file) if isinstance(n, ast.ClassDef | ast.FunctionDef))
-    around = (n for n in definitions if n.lineno <= line <= (n.end_lineno or 0))
-    return any(re.search(r"shape\[1\]|, [\w.]+ = [\w.]*shape\b", ast.unparse(n)) for n in around)
+    """Whether any definition in a function's file takes some array to have a second axis."""
+    nodes = nodes_in(function.__code__.co_filename)
+    code = (ast.unparse(node) for node in nodes if isinstance(node, ast.FunctionDef))
+    return any(re.search(r"shape\[1\]|, [\w.]+ = [\w.]*shape\b", text) for text in code)
 
 
 def library(value: Any) -> str:

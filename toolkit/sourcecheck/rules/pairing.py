@@ -15,7 +15,8 @@ def serves(part: Reading, whole: Reading) -> bool:
     """Whether a function is only a part of another of its kind, as a sum is of a mean."""
     adds_penalty = whole.convention.penalty and not part.convention.penalty
     calls = whole.kind == part.kind and whole.subject.calls(part.subject)
-    return calls and not whole.inner and not adds_penalty
+    negates = whole.convention.sign != part.convention.sign
+    return calls and not whole.inner and (negates or not adds_penalty)
 
 
 def is_only_logged(cost: Reading, readings: Sequence[Reading]) -> bool:
@@ -36,7 +37,10 @@ def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
         # An update may supply the 1/m, the sign or the penalty that its gradient leaves out.
         uses = [g for g in gradients if g.inner and subject.function in g.subject.reach]
         uses = [g for g in uses if not (gradient.convention.penalty and g.is_stochastic)]
-        pairs = product(_partners(gradient, costs), [gradient, *uses])
+        # A penalised cost that has a gradient of its own is no measure of a plain one.
+        is_plain_twin = not gradient.takes_l2 and any(g.takes_l2 for g in gradients)
+        own = [cost for cost in costs if not (is_plain_twin and cost.takes_l2)]
+        pairs = product(_partners(gradient, own), [gradient, *uses])
         yield from _unless_one_fits(Pair(cost, form, outer) for cost, form in pairs)
         yield from _separate_bias(gradient, outer)
     for cost in (cost for cost in costs if cost.convention.penalty and not cost.inner):

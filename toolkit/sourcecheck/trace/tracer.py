@@ -44,6 +44,10 @@ class Loop:
     def body(self) -> range:
         return range(self.node.body[0].lineno, (self.node.end_lineno or 0) + 1)
 
+    def meets(self, other: Loop) -> bool:
+        """Whether they are the same loop, or one is inside the other."""
+        return self.node.lineno < other.body.stop and other.node.lineno < self.body.stop
+
 
 @dataclass
 class Tracer:
