@@ -30,10 +30,7 @@ def survey_all(subjects: Sequence[Subject], program: Program) -> list[Survey]:
     known: list[Reading] = []
     order = sorted(subjects, key=lambda s: (s.cut_from is not None, -len(s.reach), not s.uses_log))
     for subject in order:
-        forms = [r for s in done if s.shares_a_loop(subject) for r in done[s].readings]
-        forms = [
-            r for r in forms if not r.probe.loop or any(map(r.probe.loop.meets, subject.loops))
-        ]
+        forms = [r for found in done.values() for r in found.readings if r.covers(subject)]
         if subject.cut_from is not None and any(r.kind != "cost" or not r.inner for r in forms):
             continue
         _learn(subject, known)

@@ -194,9 +194,6 @@ class Subject(Contents):
     def calls(self, other: Subject) -> bool:
         return other.function in self.reach[1:]
 
-    def shares_a_loop(self, other: Subject) -> bool:
-        return any(ours.node is theirs.node for ours in self.loops for theirs in other.loops)
-
     def hints(self, slot: Slot) -> frozenset[Role]:
         """What an input seems to be: by what the program does with it, or else by its names."""
         if role := self.witnessed.get(slot) or self.learnt.get(slot):

@@ -22,10 +22,10 @@ def doubt_about(reading: Reading) -> Doubt | None:
 def unless_guessed(finding: Finding) -> Finding | Doubt:
     """A finding, or a doubt if a guess at one of the inputs could have caused it."""
     reading = finding.reading
-    if reading and finding.fault != "saturation":
-        if why := _guess_behind(reading.making(finding.name)):
-            return Doubt(reading.subject, reading.kind, why, firm=True)
-    return finding
+    if reading is None or finding.fault == "saturation":
+        return finding
+    why = _guess_behind(reading.making(finding.name))
+    return Doubt(reading.subject, reading.kind, why, firm=True) if why else finding
 
 
 def _other_explanation(reading: Reading) -> str | None:
@@ -45,7 +45,7 @@ def _other_explanation(reading: Reading) -> str | None:
 def _guess_behind(reading: Reading) -> str | None:
     guesses = (s for s, role in reading.probe.bound.items() if role not in reading.subject.hints(s))
     slot = next((slot for slot in guesses if _may_cause(slot, reading)), None)
-    return slot and f"it seems wrong, but only given a guess at what {slot} is"
+    return f"it seems wrong, but only given a guess at what {slot} is" if slot else None
 
 
 def _may_cause(guess: Slot, reading: Reading) -> bool:

@@ -137,6 +137,11 @@ class Reading:
         """How often its latest call ran another function."""
         return self.probe.tracer.calls[other.function.__code__]
 
+    def covers(self, other: Subject) -> bool:
+        """Whether it was taken from one of another subject's loops, whole or cut out."""
+        shared = [x for x in other.loops if any(x.node is y.node for y in self.subject.loops)]
+        return any(self.probe.loop is None or self.probe.loop.meets(loop) for loop in shared)
+
     def relaid(self, **choices: Any) -> Reading:
         return replace(self, probe=self.probe.relaid(**choices))
 

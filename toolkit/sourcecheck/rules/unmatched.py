@@ -53,7 +53,7 @@ class Unmatched:
         """An accusation or a doubt for each thing that it seems meant to compute and does not."""
         subject = self.subject
         # A loop may have been read in another form, cut out of its function.
-        readings = [r for r in self.known if subject.shares_a_loop(r.subject)] + self.found.readings
+        readings = [r for r in self.known if r.covers(subject)] + self.found.readings
         seen = {r.kind for r in readings if r.is_step or not (r.kind == "gradient" and r.inner)}
         if seen - {"cost", "gradient"} or self.found.is_wrapper or (seen and subject.uses_autograd):
             return
