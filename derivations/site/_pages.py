@@ -13,7 +13,7 @@ from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import get_lexer_by_alias
 
 from .. import FOLDER, PAGES, experiments, proofs
 from ..experiments._canvas import PALETTE, svg
@@ -45,7 +45,7 @@ class _Renderer(RendererHTML):
             if display.faults:
                 raise ValueError(f"this equation does not hold: {display.faults[0]}")
             return str(_parts.display(display))
-        lexer, formatter = get_lexer_by_name(language), HtmlFormatter(nowrap=True)
+        lexer, formatter = get_lexer_by_alias(language), HtmlFormatter(nowrap=True)
         return str(_parts.code(highlight(tokens[idx].content, lexer, formatter).splitlines()))
 
     def image(self, tokens: Any, idx: int, options: Any, env: Any) -> str:
