@@ -68,8 +68,12 @@ def arguments(call: ast.Call) -> dict[str, ast.expr]:
 def reads_two_axes(function: FunctionType) -> bool:
     """Whether any definition in a function's file takes some array to have a second axis."""
     nodes = nodes_in(function.__code__.co_filename)
-    code = (ast.unparse(node) for node in nodes if isinstance(node, ast.FunctionDef))
-    return any(re.search(r"shape\[1\]|, [\w.]+ = [\w.]*shape\b", text) for text in code)
+    return any(_reads_second_axis(node) for node in nodes if isinstance(node, ast.FunctionDef))
+
+
+@lru_cache(maxsize=4096)
+def _reads_second_axis(definition: ast.FunctionDef) -> bool:
+    return bool(re.search(r"shape\[1\]|, [\w.]+ = [\w.]*shape\b", ast.unparse(definition)))
 
 
 def library(value: Any) -> str:

@@ -43,8 +43,7 @@ def _other_explanation(reading: Reading) -> str | None:
 
 
 def _guess_behind(reading: Reading) -> str | None:
-    guesses = (s for s, role in reading.probe.bound.items() if role not in reading.subject.hints(s))
-    slot = next((slot for slot in guesses if _may_cause(slot, reading)), None)
+    slot = next((slot for slot in reading.probe.guesses if _may_cause(slot, reading)), None)
     return f"it seems wrong, but only given a guess at what {slot} is" if slot else None
 
 

@@ -37,19 +37,19 @@ def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
         # An update may supply the 1/m, the sign or the penalty that its gradient leaves out.
         uses = [g for g in gradients if g.inner and subject.function in g.subject.reach]
         uses = [g for g in uses if not (gradient.convention.penalty and g.is_stochastic)]
-        # A penalised cost that has a gradient of its own is no measure of a plain one.
-        is_plain_twin = not gradient.takes_l2 and any(g.takes_l2 for g in gradients)
-        own = [cost for cost in costs if not (is_plain_twin and cost.takes_l2)]
-        pairs = product(_partners(gradient, own), [gradient, *uses])
+        pairs = product(_partners(gradient, costs, gradients), [gradient, *uses])
         yield from _unless_one_fits(Pair(cost, form, outer) for cost, form in pairs)
         yield from _separate_bias(gradient, outer)
     for cost in (cost for cost in costs if cost.convention.penalty and not cost.inner):
         yield from _unless_one_fits(Pair(cost, g, outer) for g in gradients if g.takes_l2)
 
 
-def _partners(gradient: Reading, costs: list[Reading]) -> list[Reading]:
+def _partners(gradient: Reading, costs: list[Reading], gradients: list[Reading]) -> list[Reading]:
     """The costs that a gradient is meant to go with."""
     subject = gradient.subject
+    # A penalised cost that has a gradient of its own is no measure of a plain one.
+    if not gradient.takes_l2 and any(other.takes_l2 for other in gradients):
+        costs = [cost for cost in costs if not cost.takes_l2]
     costs = [cost for cost in costs if (cost.size[1] > 1) == (gradient.size[1] > 1)]
     if gradient.convention.penalty:  # A loop that logs a function's cost does not excuse its lack.
         logged = [c for c in costs if c.inner and any(c.subject.calls(o.subject) for o in costs)]

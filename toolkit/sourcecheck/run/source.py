@@ -76,6 +76,7 @@ class Cell:
 
     def __init__(self, name: str, text: str) -> None:
         self.filename, self.lines = f"<{name}>", re.split(r"\r\n?|\n", text)
+        self.in_notebook = "cell" in name
         self.unread: dict[str, str] = {}  # Why, by the name of what was lost.
         self.outdated: list[Use] = []
         self._apply_first_line(name, text)
@@ -86,7 +87,7 @@ class Cell:
     def _apply_first_line(self, name: str, text: str) -> None:
         """Remove its indent from every line, and follow it if it is a cell magic."""
         index, first = next(((i, x) for i, x in enumerate(self.lines) if x.strip()), (0, ""))
-        indent = first.removesuffix(first.lstrip()) if "cell" in name else ""
+        indent = first.removesuffix(first.lstrip()) if self.in_notebook else ""
         self.lines = [line.removeprefix(indent) for line in self.lines]
         magic = re.match(r"\s*%%(\S+)\s*(\w*)", first)
         if magic and magic[1] == "add_to":  # The cell holds more methods for a class.
@@ -128,7 +129,7 @@ class Cell:
         dropped = "\n".join(self.lines[start:stop])
         self.lines[start:stop] = [""] * (stop - start)
         # A notebook goes on to its next cell, but Python runs no part of such a file.
-        is_fatal = "cell" not in self.filename or not dropped.strip()
+        is_fatal = not self.in_notebook or not dropped.strip()
         if (code := CODE.search(dropped)) or is_fatal:
             why = f"{place(self.filename, number)} is not valid Python ({error.args[0]})"
             self.unread[(code and code[1]) or "Part of the script"] = why

@@ -59,9 +59,14 @@ class Probe:
         return bool(role in self.roles or in_loop or any(role in roles_of(k) for k in settings))
 
     @property
+    def guesses(self) -> list[Slot]:
+        """The inputs whose roles neither their names nor the program's own calls suggest."""
+        return [slot for slot, role in self.bound.items() if role not in self.subject.hints(slot)]
+
+    @property
     def is_plain(self) -> bool:
-        """Whether every input's name, or the program's own call, says what it is."""
-        return all(role in self.subject.hints(slot) for slot, role in self.bound.items())
+        """Whether no input's role is a guess."""
+        return not self.guesses
 
     @property
     def effective_layout(self) -> Layout:
