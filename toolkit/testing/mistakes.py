@@ -492,6 +492,12 @@ _ENTRIES = (
         "Write `1 / (1 + exp(-z))`.", CLASSIFIER,
     ),
     Mistake(
+        "wrong-softmax", "sigmoid-formula",
+        "This is not the softmax.",
+        "A sample's probabilities do not add up to 1.",
+        "Divide `exp(Z)` by its sum over the classes.",
+    ),
+    Mistake(
         "softmax-axis", "sigmoid-formula",
         "The softmax divides by a sum over the wrong axis.",
         "One sample's probabilities do not add up to 1.",
@@ -577,6 +583,12 @@ _ENTRIES = (
         DESCENT,
     ),
     Mistake(
+        "arguments-crossed", "indexing",
+        "A call passes two of the function's arguments in each other's places.",
+        "The function passes its own tests, and the program's results are still wrong.",
+        "Follow the order in the definition, or pass the arguments by name.",
+    ),
+    Mistake(
         "misplaced-index", "indexing",
         "An index or a loop's range is wrong.",
         "The result depends on the order of the samples, or of the features.",
@@ -630,6 +642,12 @@ _ENTRIES = (
         "Compute the logits as training does: `Z = w @ X + b`.", CLASSIFIER,
     ),
     Mistake(
+        "features-unlike-training", "predict",
+        "Prediction cannot take `X` as training does: a transpose or a column of ones is missing.",
+        "Predicting on the training data raises an error about shapes.",
+        "Prepare `X` and compute the logits in one way for both.", CLASSIFIER,
+    ),
+    Mistake(
         "intercept-moved", "predict",
         "Training and prediction put the intercept at opposite ends of the weights.",
         "The cost is low, but the accuracy is poor.",
@@ -646,6 +664,12 @@ _ENTRIES = (
         "The training loop is left on its first pass.",
         "The number of steps asked for makes no difference.",
         "Move the `return` or `break` out of the loop, by taking away its indent.", DESCENT,
+    ),
+    Mistake(
+        "stop-reversed", "training-loop",
+        "The stopping test is reversed: training ends while the change is above the tolerance.",
+        "Training ends after a step or two, and a smaller tolerance does not prolong it.",
+        "Stop when the change is less than the tolerance.", DESCENT,
     ),
     Mistake(
         "one-sided-stop", "training-loop",

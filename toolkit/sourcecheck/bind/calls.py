@@ -16,7 +16,7 @@ from ..run.loader import Program
 from ..trace.probe import Probe
 from ..trace.values import UNSET, leaves
 from .layouts import Layout
-from .names import PREDICTOR, Role, roles_of
+from .names import PREDICTOR, PROBABILITIES, Role, roles_of
 from .roles import ARRAYS, DATASETS
 from .search import Survey
 from .subjects import Slot, Subject
@@ -28,8 +28,7 @@ def survey_all(subjects: Sequence[Subject], program: Program) -> list[Survey]:
     trainers = [s for s in subjects if s.trains and len(s.slots) > 1 and not s.named(PREDICTOR)]
     done: dict[Subject, Survey] = {}
     known: list[Reading] = []
-    order = sorted(subjects, key=lambda s: (s.cut_from is not None, -len(s.reach), not s.uses_log))
-    for subject in order:
+    for subject in sorted(subjects, key=_turn):
         forms = [r for found in done.values() for r in found.readings if r.covers(subject)]
         if subject.cut_from is not None and any(r.kind != "cost" or not r.inner for r in forms):
             continue
@@ -41,6 +40,12 @@ def survey_all(subjects: Sequence[Subject], program: Program) -> list[Survey]:
         if probe := found.readings[0].probe if found.readings else next(plain, None):
             _witness(probe, [s for s in subjects if s not in done and subject.calls(s)])
     return [done[subject] for subject in subjects if subject in done]
+
+
+def _turn(subject: Subject) -> tuple[int, ...]:
+    """Callers before those that they call, and predictors once training has shown the layout."""
+    predicts = subject.named(f"{PREDICTOR}|{PROBABILITIES}") and not subject.trains
+    return predicts, subject.cut_from is not None, -len(subject.reach), not subject.uses_log
 
 
 def _learn(subject: Subject, known: Sequence[Reading]) -> None:

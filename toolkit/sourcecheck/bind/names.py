@@ -92,10 +92,12 @@ PROBABILITIES = r".*proba.*|pred.*_probs?"
 MULTICLASS = r".*(softmax|logsumexp|multinomial|multi_?class|one_?hot).*|cross_entropy_loss"
 REGULARISED = r"(?!.*(un|non?|without)_?reg).*((?<!log)(?<!log_)reg(?!res)|l2|ridge|penal).*"
 BATCH_SIZE = r"(mini_?)?batch(_?(size|sz|len))?"
+STOPPING = r"(.*_)?(tol|tolerance|converg.*|precision)|eps(ilon)?"  # A limit on a change.
 HELD_OUT = r".*(test|val|dev|2).*"
 SIGMOID_FUNCTION = (
     r"(?!(d|log|grad|deriv.*|inv.*|test|plot)_)(\w+_)?(sigmoi?d.?|sigm?|logistic|expit)(_?f.*n.*)?"
 )
+SOFTMAX_FUNCTION = r"(?!(d|log|grad|deriv.*|test|plot)_)(\w+_)?soft_?max(_?f.*n.*)?"
 LIKELIHOOD = (
     r"(?!.*(neg|nll|minus)).*(likel|log_?lik|log_?prob|veross?im|vraisembl|似然|尤度|우도|правдопод"
     r"|(^|_)(llh?|logl)(_|$)).*"

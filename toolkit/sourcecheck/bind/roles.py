@@ -60,6 +60,8 @@ def _prices(slot: Slot, subject: Subject, looping: bool) -> dict[Role, float]:
     if Role.PENALTY in named and (value is None or value is UNSET) and "l2" in subject.keys:
         return {Role.PENALTY: 0.0}
     named -= {Role.PENALTY}
+    if Role.THRESHOLD in named and isinstance(value, Real) and not subject.trains:
+        return {Role.THRESHOLD if 0 < float(value) < 1 else Role.KEEP: 0.0}  # It is no tolerance.
     if _is_fixed(value) or (looping and Role.STEPS in named and type(value) is int and value > 9):
         return {Role.ONE if value is False and Role.ONE in named else Role.KEEP: 0.0}
     surcharge = MISNAMED if named - {Role.ONE, Role.CLASSES} else UNNAMED

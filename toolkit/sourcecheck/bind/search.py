@@ -24,7 +24,7 @@ from ..trace.values import UNSET, Leaves
 from . import layouts as shapes
 from .layouts import BATCHES, CLASSES, ODD, USUAL, Layout, Layouts, layouts
 from .names import COST, GRADIENT, MULTICLASS, OTHER, PREDICTOR, suggests
-from .roles import ARRAYS, CORE, FORWARD, SHAPING, Choices, assignments, bindings
+from .roles import ARRAYS, CORE, FORWARD, SHAPING, Choices, Roles, assignments, bindings
 from .subjects import Subject
 from .syntax import reads_two_axes
 
@@ -38,7 +38,8 @@ REPEATS = 3  # Calls that end in one error, before it is put down to what they h
 MARGIN = 4.0  # Once a call shows a mistake, calls this much dearer may still clear the function.
 
 INDUCED = {"broadcast", "label-coding", "missing-sigmoid", "double-sigmoid", "predict"}
-AXES = [CATALOGUE[name] for name in ("softmax-axis", "softmax-total", "softmax-shift")]
+AXES = [mistake for name, mistake in CATALOGUE.items() if "softmax" in name]
+WRONG_BIAS = CATALOGUE["bias-summed"], CATALOGUE["wrong-bias-gradient"]
 OBSTACLES = (Absent, Exhausted, MemoryError, SystemExit, EOFError, OSError, ImportError)
 PANDAS_WORDS = {"values", "iloc", "loc", "to_numpy", "columns", "iterrows", "apply", "drop", "df"}
 
@@ -212,8 +213,8 @@ class Survey:
             is_over |= len(self._tried) - len(self.failed) > most_run
             if is_over or price > limit or (best and _is_settled(best, self.ran[best[0].probe])):
                 break
-            if any(r.right for r in best) and roles != best[0].probe.roles:
-                continue  # The part that is right has shown what the inputs are.
+            if best and _is_ruled_out(roles, layout, best):
+                continue
             for readings in self._with_each_coding(Probe(self.subject, roles, layout, loop)):
                 if _rank(readings) > _rank(best):
                     best, limit = readings, min(limit, price + MARGIN)
@@ -249,6 +250,15 @@ class Survey:
 def _is_hopeless(endings: Counter[str]) -> bool:
     """Whether none of some calls ran, and one error keeps coming back."""
     return "" not in endings and max(endings.values(), default=0) >= REPEATS
+
+
+def _is_ruled_out(roles: Roles, layout: Layout, best: list[Reading]) -> bool:
+    """A part that is right shows what the inputs are, and a wrong db that there is a bias."""
+    for r in (r for r in best if r.mistake in WRONG_BIAS and len(r.views) > 1):
+        is_bias = r.is_step or r.mistake is WRONG_BIAS[0] or suggests(GRADIENT, r.views[1].name)
+        if is_bias and r.probe.layout.intercept == "separate" != layout.intercept:
+            return True
+    return any(r.right for r in best) and roles != best[0].probe.roles
 
 
 def _is_induced(reading: Reading) -> bool:

@@ -185,6 +185,11 @@ class Subject(Contents):
         has_signs = labelled or computes or self.named("|".join(parts))
         return not (self.chosen_as or self.loops) and (self.named(names.PLOT) or not has_signs)
 
+    @property
+    def takes_features(self) -> bool:
+        """Whether one of its arguments seems to be X."""
+        return any(Role.X in self.hints(s) for s in self.slots if s.place == "argument")
+
     def named(self, pattern: str) -> bool:
         return suggests(pattern, self.name)
 

@@ -73,7 +73,7 @@ def reads_two_axes(function: FunctionType) -> bool:
 
 @lru_cache(maxsize=4096)
 def _reads_second_axis(definition: ast.FunctionDef) -> bool:
-    return bool(re.search(r"shape\[1\]|, [\w.]+ = [\w.]*shape\b", ast.unparse(definition)))
+    return bool(re.search(r"shape\[1\]|\.T\b|, [\w.]+ = [\w.]*shape\b", ast.unparse(definition)))
 
 
 def library(value: Any) -> str:

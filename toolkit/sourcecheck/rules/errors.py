@@ -33,6 +33,7 @@ SLIPS = (
     r"|as a data type|'(map|filter|zip|dict_keys|dict_values|builtin_function_or_method)'"
     rf"|index {SIZES[0]} is out of bounds"
 )
+SHAPES = r"broadcast|not aligned|core dimension|cannot reshape"  # In NumPy's errors.
 TRIED = 8  # Failed calls that are made again on a square X.
 STAND_INS = r"'(Lazy|Nothing|Unset|Count|Record|History|SimpleNamespace|NoneType|_Round)'"
 
@@ -54,7 +55,7 @@ def blame(found: Survey, meant: Probe | None, program: Program) -> tuple[Probe, 
             return probe, "crash"
     if found.lacks_weights:
         return "its loop runs, but the weights were not found among its variables"
-    own = [p for p, error in found.failed.items() if _is_own(p, error)]
+    own = [p for p, error in found.failed.items() if is_own(p, error)]
     if meant in own and subject.cut_from is None and not subject.words & program.redefined:
         furthest = max(own, key=lambda probe: probe.tracer.lines)
         if square := next(filter(_runs_when_square, own[:TRIED]), None):
@@ -66,7 +67,13 @@ def blame(found: Survey, meant: Probe | None, program: Program) -> tuple[Probe, 
     return f"no way of calling it worked; the likeliest gave {likeliest}"
 
 
-def _is_own(probe: Probe, error: BaseException) -> bool:
+def slip_in_training_shapes(found: Survey) -> BaseException | None:
+    """An error of the function's own, given arrays that are right for the rest of the program."""
+    own = (e for p, e in found.failed.items() if p.layout in found.seen and is_own(p, e))
+    return next((error for error in own if re.search(f"{SLIPS}|{SHAPES}", str(error))), None)
+
+
+def is_own(probe: Probe, error: BaseException) -> bool:
     """Whether a call is one that the file would make, and its error speaks of nothing made up."""
     guessed = {*BUNDLES, *DATASETS, Role.CACHE, Role.SETTINGS, Role.UNUSED} & set(probe.roles)
     sizes = {int(digits) for digits in re.findall(r"\d+", str(error))} - {0, 1, 2}

@@ -10,7 +10,7 @@ import numpy as np
 from ..._types import Array
 from ...testing.mistakes import CATALOGUE, Mistake
 from ..bind.layouts import SEVERAL
-from ..bind.names import OTHER, PREDICTOR, PROBABILITIES, SIGMOID_FUNCTION, Role
+from ..bind.names import OTHER, PREDICTOR, PROBABILITIES, SIGMOID_FUNCTION, SOFTMAX_FUNCTION, Role
 from ..models.cases import SIZES, Size, borderline
 from ..models.quantities import model_for
 from ..trace.probe import RESULT, Probe
@@ -65,6 +65,10 @@ def _explain_probabilities(reading: Reading, got: Array) -> Iterator[Mistake | N
             yield mistake
     if is_sigmoid and probe.layout.k == 1 and not probe.subject.is_multiclass:
         yield CATALOGUE["wrong-sigmoid"]
+    if probe.subject.named(SOFTMAX_FUNCTION) and probe.is_plain and probe.layout.k > 1:
+        totals = [[got.sum()], [np.exp(got).sum()]]  # It may give the logarithms.
+        if not np.isclose(totals, [1, probe.layout.k, got.size / probe.layout.k], 1e-3).any():
+            yield CATALOGUE["wrong-softmax"]
 
 
 def _explain_classes(reading: Reading, got: Array) -> Iterator[Mistake | None]:

@@ -4,18 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..bind import syntax
-from ..bind.names import ASIDE, COST, OTHER, PREDICTOR, PROBABILITIES, SIGMOID_FUNCTION, Role
+from ..bind.names import (
+    ASIDE,
+    COST,
+    PREDICTOR,
+    PROBABILITIES,
+    SIGMOID_FUNCTION,
+    SOFTMAX_FUNCTION,
+    Role,
+)
 from ..bind.search import Survey
 from ..models.cases import wide
 from ..models.conventions import Convention
 from ..run.loader import Program
 from ..run.outdated import removed_names
-from ..trace.values import name_in
+from .argument_order import crossed_in_a_run, crossed_in_the_text
 from .doubts import doubt_about, unless_guessed
 from .errors import describe_error, is_undefined, line_of
 from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
 from .pairing import disagreements, is_only_logged
+from .predictors import is_predictor, unlike_training, unread
 from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt
 from .relevance import Relevant
 from .training import ignored_rate, missing_start
@@ -42,7 +51,7 @@ class Judgement:
         self.relevant = self._relevant()
         self.readings = self.relevant.readings
         self.remarks = [*self._excuse_scales()]
-        found = [examine(reading, self._wanted(reading)) for reading in self.readings]
+        found = [crossed_in_a_run(r) or examine(r, self._wanted(r)) for r in self.readings]
         found = [f for f in found if f and not self._is_spare(f)]
         found += map(self._examine_forward, self.forward)
         faulty = [f.reading for f in found if f and f.fault != "saturation"]
@@ -52,7 +61,9 @@ class Judgement:
         trainers = [r.subject for r in sound if r.is_step and r.subject.cut_from is None]
         trainers += [s.subject for s in self.surveys if any(map(s.subject.calls, trainers))]
         found += map(ignored_rate, trainers)
+        found += map(crossed_in_the_text, (r for r in self.known if r.right and r not in faulty))
         found += [*map(self._crash, self.surveys), *self._unfinished(), *self._outdated()]
+        found += self._unlike_training()
         if any(doubt.reason == RESCALES for doubt in self.relevant.doubts):
             found = [f for f in found if f and f.name not in RELATIVE]
         self.findings: list[Finding] = []
@@ -61,7 +72,9 @@ class Judgement:
                 self.relevant.doubts.append(finding)
             elif not any(_echoes(finding, earlier) for earlier in self.findings):
                 self.findings.append(finding)
-        self.relevant.doubts += filter(None, map(self._unread_predictor, self.surveys))
+        may_be_correct = not self.findings or "textbook" in self.expect
+        doubts = (unread(found, self.known, strict=may_be_correct) for found in self.surveys)
+        self.relevant.doubts += filter(None, doubts)
         idle = (r.subject.name for r in sound if ignores_l2(r) and not r.inner)
         self.remarks += [f"{name} takes a λ that has no effect." for name in idle]
 
@@ -115,17 +128,13 @@ class Judgement:
         rivals = (r.subject for r in self.relevant.rivals(reading) if not r.inner)
         return any(map(is_used, rivals)) and not is_used(reading.subject)
 
-    def _unread_predictor(self, found: Survey) -> Doubt | None:
-        """One that could not be run rules out `correct`; one that gives other classes, any pass."""
-        subject = found.subject
-        takes_X = any(Role.X in subject.hints(s) for s in subject.slots if s.place == "argument")
-        named = subject.named(f"{PREDICTOR}|{PROBABILITIES}") and not subject.named(OTHER)
-        meant = named and takes_X and (subject.uses_exp or subject.multiplies)
-        is_read = any(subject.function in r.subject.reach for r in self.known)
-        ran = any(probe.is_plain and probe.has_features for probe in found.ran)
-        if meant and not is_read and (ran or not self.findings or "textbook" in self.expect):
-            return Doubt(subject, "prediction", "it matches no prediction, right or wrong")
-        return None
+    def _unlike_training(self) -> Iterator[Finding | None]:
+        subjects = [found.subject for found in self.surveys]
+        for reading in (r for r in self.forward if r.right and is_predictor(r.subject)):
+            if isinstance(charge := unlike_training(reading, self.readings, subjects), Doubt):
+                self.relevant.doubts.append(charge)
+            else:
+                yield charge
 
     def _crash(self, found: Survey) -> Finding | None:
         """A name that exists nowhere: in a forward pass, or in a trainer after its first step."""
@@ -147,7 +156,6 @@ class Judgement:
         if subject.named(ASIDE) or subject in self.blank:
             return None
         if reading.kind == "prediction":
-            name = name or self._unlike_training(reading)
             return Finding(name, reading) if name and subject.named(PREDICTOR) else None
         fed = [r for r in self.readings if r.probe.has(Role.PROBABILITY)]
         callers = [r for r in self.known if r.subject.calls(subject) and r.kind != "prediction"]
@@ -157,21 +165,9 @@ class Judgement:
             name = saturation(reading) if fed or not self.readings else None
         elif not _claims_probabilities(reading):
             return None
-        elif any(r.right for r in callers) and not subject.named(PREDICTOR):
+        elif any(r.right and r.matched for r in callers) and not subject.named(PREDICTOR):
             return None  # Its callers make up for it, and it answers to no one else.
         return Finding(name, reading, affects=affects) if name else None
-
-    def _unlike_training(self, prediction: Reading) -> str | None:
-        """The mistake of a method that does not look for b where its class's trainer keeps it."""
-        method, end = prediction.subject, prediction.probe.layout.intercept
-        for probe in (r.probe for r in self.readings if r.subject.instance is method.instance):
-            state = probe.state
-            if state and "self" in state.weights[0] and name_in(state.weights[0]) in method.words:
-                if any("self" in b and name_in(b) not in method.words for b in state.bias):
-                    return "prediction-without-bias"
-                if {end, probe.layout.intercept} == {"first", "last"}:
-                    return "intercept-moved"
-        return None
 
     def _unfinished(self) -> Iterator[Finding]:
         lost = {s.subject: line for s in self.surveys if (line := lost_result(s.subject))}
@@ -201,7 +197,10 @@ def _claims_probabilities(reading: Reading) -> bool:
     """Whether a wrong forward pass is meant to give probabilities, rather than logits or a part."""
     if reading.fault == "missing-sigmoid":
         return reading.subject.named(PROBABILITIES)
-    return reading.subject.named(f"{SIGMOID_FUNCTION}|softmax.*") or reading.probe.has_features
+    return (
+        reading.subject.named(f"{SIGMOID_FUNCTION}|{SOFTMAX_FUNCTION}|softmax.*")
+        or reading.probe.has_features
+    )
 
 
 def _urgency(finding: Finding) -> tuple[int, ...]:

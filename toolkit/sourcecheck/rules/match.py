@@ -224,6 +224,12 @@ class Matcher:
         return [view for view in places if not self.match("cost", View(view.path))]
 
 
+def read_anew(probe: Probe) -> list[Reading]:
+    """The readings of one more way of calling a function."""
+    outputs = attempt(probe, gentle(probe.layout.size)[0])
+    return Matcher(probe, outputs).readings() if isinstance(outputs, dict) else []
+
+
 def _best_of_each(readings: list[Reading]) -> list[Reading]:
     """One reading for each kind of output and each convention that is right."""
     kept = []

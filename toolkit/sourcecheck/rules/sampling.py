@@ -14,10 +14,12 @@ from ..._types import Array
 from ..bind.layouts import SEVERAL, VECTORS
 from ..bind.names import BATCH_SIZE, suggests
 from ..models.cases import Case, wide
-from .reading import Finding, Reading, close
+from ..trace.loop_state import reshaped
+from ..trace.probe import Probe
+from .errors import SHAPES
+from .reading import Finding, Reading, attempt, close
 
 DRAWS = r"choices?|rand(int|range)|integers|sample"  # Such draws may rightly miss a sample.
-SHAPES = r"broadcast|not aligned|core dimension"  # In NumPy's errors.
 SPLITS = r"(.*_)?(val|valid|validation|test)(_.*)?"  # Such code may rightly hold samples out.
 BATCH_SIZES = (1, 2, 6)  # Each divides the last, so that no batch is left short.
 
@@ -81,6 +83,16 @@ def _batches_miss_samples(step: Reading) -> bool:
     return is_epoch and any(visited) and not all(visited)
 
 
+def _shape_mistake(probe: Probe, case: Case) -> str | None:
+    if isinstance(outputs := attempt(probe, case), BaseException):
+        return "crash" if re.search(SHAPES, str(outputs)) else None
+    return "update-reshapes" if reshaped(probe.layout, outputs) else None
+
+
+def _keeps_shapes(probe: Probe, case: Case) -> bool:
+    return isinstance(got := attempt(probe, case), dict) and not reshaped(probe.layout, got)
+
+
 def _one_sample_only(step: Reading, several: Reading) -> Finding | None:
     """A pass that is right for one sample must take several in turn, and miss none."""
     case, seeds = wide(step.size)[0], range(20 if step.subject.is_random else 1)
@@ -88,9 +100,9 @@ def _one_sample_only(step: Reading, several: Reading) -> Finding | None:
     is_batch = isinstance(plain[0], np.ndarray) and not several.depends_on_order(1e-9)
     if is_batch and (several.is_sum or not step.subject.is_random) and not several.holds():
         return Finding("unknown", several)
-    if step.probe.is_plain and re.search(SHAPES, str(plain[0])):
-        others = (several.relaid(w=w, y=y).outcome(case) for w, y in product(VECTORS, repeat=2))
-        return Finding("crash", several) if all(isinstance(x, Exception) for x in others) else None
+    if step.probe.is_plain and (name := _shape_mistake(several.probe, case)):
+        others = (several.probe.relaid(w=w, y=y) for w, y in product(VECTORS, repeat=2))
+        return None if any(_keeps_shapes(x, case) for x in others) else Finding(name, several)
 
     def share_seeing(i: int) -> float:
         other = _relabelled(case, i)

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..bind import loops, syntax
-from ..bind.names import Role, roles_of
+from ..bind.names import STOPPING, Role, roles_of, suggests
 from ..bind.subjects import Subject
 from ..models.cases import at_optimum, gentle, wide
 from ..models.conventions import Convention
 from ..trace.values import UNSET
-from .match import Matcher
-from .reading import Finding, Reading, attempt, close
+from .match import read_anew
+from .reading import Finding, Reading, close
 from .sampling import sampling_mistake
 
 
@@ -60,6 +60,8 @@ def loop_mistake(step: Reading) -> Finding | None:
         return Finding(name, step)
     if _divides_by_features(step):
         return Finding("divided-by-features", step)
+    if _stops_while_moving(step):
+        return Finding("stop-reversed", step)
     return Finding("one-sided-stop", step) if _stops_on_a_sign(step) else sampling_mistake(step)
 
 
@@ -137,11 +139,19 @@ def _divides_by_features(step: Reading) -> bool:
     if not (step.rate and step.convention.summed) or step.probe.has(Role.FEATURES):
         return False
     n = step.size[0]
-    wider = step.probe.relaid(n=n + 1)
-    outputs = attempt(wider, gentle(wider.layout.size)[0])
-    readings = Matcher(wider, outputs).readings() if isinstance(outputs, dict) else []
+    readings = read_anew(step.probe.relaid(n=n + 1))
     shares = n / (n + 1), (n + 1) / (n + 2)  # It may count a column of ones.
     return any(np.isclose(r.rate / step.rate, shares).any() for r in readings if r.rate)
+
+
+def _stops_while_moving(step: Reading) -> bool:
+    """Whether a loop ends early with a tiny tolerance, and goes on with a huge one."""
+    slots = [slot for slot in step.subject.slots if suggests(STOPPING, slot.name)]
+    if len(slots) != 1 or step.probe.layout.per_sample:
+        return False
+    probes = (replace(step.probe, overrides={slots[0]: value}) for value in (1e-30, 1e9))
+    strict, lax = (len(replace(step, probe=p).trajectory(wide(step.size)[0], 4)) for p in probes)
+    return 0 < strict < lax == 4
 
 
 def _stops_on_a_sign(step: Reading) -> bool:

@@ -14,11 +14,11 @@ from ..bind.search import Survey
 from ..models.cases import SIZES, gentle, wide
 from ..models.conventions import Convention
 from ..run.loader import Program
-from ..trace.loop_state import BIAS, WEIGHTS
+from ..trace.loop_state import BIAS, WEIGHTS, reshaped
 from ..trace.probe import RESULT, Probe
 from ..trace.values import Leaves
 from . import training
-from .errors import blame
+from .errors import blame, is_own
 from .examine import LIMITS
 from .match import dw_views, views_of
 from .reading import Doubt, Kind, Reading, View, close
@@ -44,8 +44,13 @@ class Unmatched:
         self.subject = subject = self.found.subject
         used = [r for r in self.known if r.subject is subject or subject.calls(r.subject)]
         self.has_gradient = any(r.kind == "gradient" for r in used)
-        moves = subject.uses_exp and any(loops.updates(loop.node) for loop in subject.loops)
-        steps = moves or self.has_gradient or subject.uses_autograd
+        moves = any(loops.updates(loop.node) for loop in subject.loops)
+        should_move = subject.counts_steps and subject.named(names.TRAINER)
+        steps = (
+            (subject.uses_exp and (moves or should_move))
+            or self.has_gradient
+            or subject.uses_autograd
+        )
         aside = subject.named(f"{names.ASIDE}|{names.PREDICTOR}")
         self.is_trainer = subject.trains and steps and not aside
 
@@ -59,8 +64,7 @@ class Unmatched:
             return
         self.probe, self.sure = self._likeliest_call()
         if "gradient" in seen and self.probe not in self.found.ran and subject.cut_from is None:
-            # Its loop is right alone, but what comes before may fail through its own fault.
-            yield charge if isinstance(charge := self._charge("gradient"), Reading) else None
+            yield self._failure_outside_the_loop()
         kinds: list[Kind] = ["cost", "gradient"]
         for kind in (kind for kind in kinds if kind not in seen and self._is_meant_as(kind)):
             charge = self._charge(kind)
@@ -68,6 +72,14 @@ class Unmatched:
                 yield charge
             elif not subject.cut_from:  # Or else the loop's own function has given the reason.
                 yield replace(charge, firm=charge.firm or (kind == "gradient" and self.is_trainer))
+
+    def _failure_outside_the_loop(self) -> Charge:
+        """Its loop is right alone, but the whole of it fails, perhaps through its own fault."""
+        found, charge = self.found, self._charge("gradient")
+        if not isinstance(charge, Doubt):
+            return charge
+        own = self.probe in found.failed and is_own(self.probe, found.failed[self.probe])
+        return replace(charge, firm=True) if own and not found.lacks_weights else None
 
     def _likeliest_call(self) -> tuple[Probe | None, bool]:
         """A call, and whether the rest of the program makes it certain."""
@@ -78,7 +90,7 @@ class Unmatched:
         ran = [probe for probe in found.ran if (probe.layout.k > 1) == multiclass]
         ran = [p for p in ran if p.layout.n == 2 or p.layout.w == "scalar"]
         if passes := [probe for probe in ran if probe.state and subject.trains]:
-            return min(passes, key=lambda p: bool(_reshaped(p, found.ran[p]))), False
+            return min(passes, key=lambda p: bool(reshaped(p.layout, found.ran[p]))), False
         best = assignments(subject, False)[:1] if subject.cut_from is None else []
         ran = [p for p in ran if best and p.roles == best[0][1]]
         ran = [p for p in ran if not p.layout.per_sample or p.layout.is_sparse_sample]
@@ -179,14 +191,13 @@ class Unmatched:
         alike = [p for p in self.found.ran if p.loop == probe.loop and p.layout.k == probe.layout.k]
         steps = [own := self._step(probe), *map(self._step, alike[:TRIED])]
         simple = probe.is_plain and not self._is_elaborate(own)
-        # Only a softmax may rightly be a plain sum and yet differ, by holding one class still.
-        may_differ = probe.layout.k > 1 or not (simple or own.is_sum)
+        may_differ = _holds_a_class_still(own) or not (simple or own.is_sum)
         trusted = own if self.has_gradient and may_differ else None
         for sign, step in sorted(((training.direction(s), s) for s in steps), key=lambda p: -p[0]):
             if sign and (step is trusted or training.rests_at_optimum(step)):
                 return replace(step, kind="update") if sign > 0 else step.making("uphill")
         if probe.is_plain and probe.loop and not self.subject.uses_autograd:
-            if path := _reshaped(probe, self.found.ran[probe]):
+            if path := reshaped(probe.layout, self.found.ran[probe]):
                 return self._reading(probe, "gradient", (View(path),)).making("update-reshapes")
             if name := training.standstill(own):
                 return own.making(name)
@@ -218,10 +229,10 @@ def _views(kind: Kind, probe: Probe, outputs: Leaves) -> tuple[View, ...]:
     return ()
 
 
-def _reshaped(probe: Probe, outputs: Leaves) -> tuple[str, ...]:
-    """The parameter, if any, that a pass of the loop has turned into an array of another size."""
-    sizes = {WEIGHTS: probe.layout.theta(gentle(probe.layout.size)[0]).size, BIAS: probe.layout.k}
-    return next((p for p in sizes if p in outputs and outputs[p].size != sizes[p]), ())
+def _holds_a_class_still(step: Reading) -> bool:
+    """Only by doing that may a softmax's step be a plain sum and yet differ from the gradient."""
+    steps = step.table(wide(step.size)) if step.size[1] > 1 else None
+    return steps is not None and not steps.any(axis=0).all()
 
 
 def _is_update(reading: Reading) -> bool:

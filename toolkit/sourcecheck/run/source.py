@@ -76,7 +76,7 @@ class Cell:
 
     def __init__(self, name: str, text: str) -> None:
         self.filename, self.lines = f"<{name}>", re.split(r"\r\n?|\n", text)
-        self.in_notebook = "cell" in name
+        self.in_notebook = bool(re.fullmatch(r"(.* )?cell \d+", name))
         self.unread: dict[str, str] = {}  # Why, by the name of what was lost.
         self.outdated: list[Use] = []
         self._apply_first_line(name, text)

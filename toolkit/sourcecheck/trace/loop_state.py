@@ -11,7 +11,7 @@ from ..._types import Array
 from ..bind import loops, syntax
 from ..bind.layouts import Layout
 from ..bind.names import COST, GRADIENT, Role, roles_of, suggests
-from ..models.cases import Case
+from ..models.cases import Case, gentle
 from .values import Leaves, Path, changes, name_in, overwrite
 
 WEIGHTS, BIAS = ("<weights>",), ("<bias>",)
@@ -43,6 +43,12 @@ class LoopState:
         places = {WEIGHTS: self.weights, BIAS: self.bias}
         found = {key: [seen[path] for path in paths] for key, paths in places.items() if paths}
         return {key: np.hstack(arrays)[self.start :] for key, arrays in found.items()}
+
+
+def reshaped(layout: Layout, outputs: Leaves) -> Path:
+    """The parameter, if any, that a pass of the loop has turned into an array of another size."""
+    sizes = {WEIGHTS: layout.theta(gentle(layout.size)[0]).size, BIAS: layout.k}
+    return next((p for p in sizes if p in outputs and outputs[p].size != sizes[p]), ())
 
 
 def find_state(

@@ -1,0 +1,99 @@
+"""Judge a predictor against the training beside it."""
+
+from collections.abc import Sequence
+
+from ..bind import syntax
+from ..bind.layouts import VECTORS
+from ..bind.names import ASIDE, PREDICTOR, PROBABILITIES, Role, suggests
+from ..bind.search import Survey
+from ..bind.subjects import Subject
+from ..trace.values import name_in
+from .errors import describe_error, slip_in_training_shapes
+from .reading import Doubt, Finding, Reading
+
+TRANSPOSES = r"t|transpose|swapaxes"
+ADDS_ONES = r"ones(_like)?|insert|add_constant|polynomial_features"
+
+
+def is_predictor(subject: Subject) -> bool:
+    return subject.named(f"{PREDICTOR}|{PROBABILITIES}") and not subject.named(ASIDE)
+
+
+def unread(found: Survey, known: Sequence[Reading], *, strict: bool) -> Doubt | None:
+    """A predictor that was not understood. Unless `strict`, that must be its own doing."""
+    subject = found.subject
+    computes = subject.uses_exp or subject.multiplies
+    is_read = any(subject.function in reading.subject.reach for reading in known)
+    if is_read or not (is_predictor(subject) and subject.takes_features and computes):
+        return None
+    if error := slip_in_training_shapes(found):
+        why = f"given arrays like those of training, it gave {describe_error(error, subject)}"
+        return Doubt(subject, "prediction", why)
+    if strict or any(probe.is_plain and probe.has_features for probe in found.ran):
+        return Doubt(subject, "prediction", "it matches no prediction, right or wrong")
+    return None
+
+
+def unlike_training(
+    prediction: Reading, readings: Sequence[Reading], subjects: Sequence[Subject]
+) -> Finding | Doubt | None:
+    """A predictor must take X, and look for b, as the trainer beside it does."""
+    method, ours = prediction.subject, prediction.probe.layout
+    beside = [r for r in readings if r.subject.instance is method.instance]
+    if name := _bias_mistake(prediction, beside):
+        return Finding(name, prediction)
+    steps = [r for r in beside if r.is_step and r.right and r.size == prediction.size]
+    # One that passes X on to a trainer may first have changed its shape.
+    outer = [s for s in subjects if s.takes_features]
+    if any(r.subject.calls(method) or any(s.calls(r.subject) for s in outer) for r in steps):
+        return None
+    steps = [step for step in steps if _takes_table(step) and _takes_table(prediction)]
+    if not steps or not all(remedies := [_clash(prediction, step) for step in steps]):
+        return None
+    theirs, remedy = steps[0].probe.layout, remedies[0]
+    if _is_done_elsewhere(remedy, method, steps[0].subject):
+        why = f"it and {steps[0].subject.name} take different shapes of X; its callers must know"
+        return Doubt(method, "prediction", why, firm=True)
+    intercept = theirs.intercept if remedy == ADDS_ONES else ours.intercept
+    called = prediction.relaid(samples=theirs.samples, intercept=intercept)
+    return Finding("features-unlike-training", called, affects="prediction")
+
+
+def _bias_mistake(prediction: Reading, beside: Sequence[Reading]) -> str | None:
+    """The mistake of a method that does not look for b where its class's trainer keeps it."""
+    method, end = prediction.subject, prediction.probe.layout.intercept
+    for probe in (reading.probe for reading in beside):
+        state = probe.state
+        if state and "self" in state.weights[0] and name_in(state.weights[0]) in method.words:
+            if any("self" in b and name_in(b) not in method.words for b in state.bias):
+                return "prediction-without-bias"
+            if {end, probe.layout.intercept} == {"first", "last"}:
+                return "intercept-moved"
+    return None
+
+
+def _takes_table(reading: Reading) -> bool:
+    places = [slot.place for slot, role in reading.probe.bound.items() if role is Role.X]
+    return "argument" in places and reading.probe.layout.is_general and reading.probe.is_plain
+
+
+def _clash(prediction: Reading, step: Reading) -> str:
+    """The words of code that would turn a trainer's X into a predictor's, if they differ."""
+    ours, theirs = prediction.probe.layout, step.probe.layout
+    if ours.samples != theirs.samples:
+        takes_both = any(prediction.holds(samples=theirs.samples, w=w) for w in VECTORS)
+        return "" if takes_both else TRANSPOSES
+    ends = {ours.intercept, theirs.intercept}
+    differ = ends in ({"first", "ones first"}, {"last", "ones first"}, {"last", "ones last"})
+    is_method = prediction.subject.instance is not None
+    lacks_ones = differ and is_method and not prediction.holds(intercept=theirs.intercept)
+    return ADDS_ONES if lacks_ones else ""
+
+
+def _is_done_elsewhere(words: str, *subjects: Subject) -> bool:
+    """Whether the program has these words outside some functions and those that they call."""
+    codes = [function.__code__ for subject in subjects for function in subject.reach]
+    inside = {(code.co_filename, line) for code in codes for *_, line in code.co_lines()}
+    nodes = ((file, node) for file in subjects[0].files for node in syntax.nodes_in(file))
+    uses = ((file, node.lineno) for file, node in nodes if suggests(words, syntax.name_of(node)))
+    return not inside.issuperset(uses)
