@@ -15,7 +15,7 @@ from ..rules.reading import Reading, attempt
 from ..run.loader import Program
 from ..trace.probe import Probe
 from ..trace.values import UNSET, leaves
-from .layouts import Layout
+from .layouts import INTERCEPTS, Layout
 from .names import PREDICTOR, PROBABILITIES, Role, roles_of
 from .roles import ARRAYS, DATASETS
 from .search import Survey
@@ -68,8 +68,9 @@ def _layouts_for(subject: Subject, known: Sequence[Reading]) -> list[Layout]:
     known = sorted(known, key=lambda r: not r.subject.calls(subject))
     found = [r.probe.layout for r in known if r.probe.has_features]
     found = [layout for layout in found if not layout.per_sample and layout.labels != "±1"]
-    vectors = (layout for layout in found if layout.w != "scalar")
-    return found + [replace(layout, intercept="ones first") for layout in vectors]
+    vectors = [layout for layout in found if layout.w != "scalar"]
+    intercepts = INTERCEPTS if subject.named(f"{PREDICTOR}|{PROBABILITIES}") else ["ones first"]
+    return found + [replace(layout, intercept=end) for end in intercepts for layout in vectors]
 
 
 def _witness(probe: Probe, helpers: Sequence[Subject]) -> None:

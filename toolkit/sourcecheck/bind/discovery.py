@@ -80,10 +80,17 @@ def _subjects_of(name: str, value: Any, program: Program) -> Iterator[Subject]:
         instance = _construct(kind, program) if value is kind else value
         for key, member in methods.items():
             method = f"{name}.{as_written(key)}"
-            if isinstance(member, staticmethod | classmethod):
+            if isinstance(member, staticmethod | classmethod) or _lacks_self(member, name, program):
                 yield from _subject(method, getattr(kind, key), program)
             elif instance is not None and not isinstance(member, property):
                 yield from _subject(method, member, program, instance)
+
+
+def _lacks_self(member: Any, owner: str, program: Program) -> bool:
+    """Whether it has no `self`, in a class that the program uses as `Model.cost(w, X, y)`."""
+    is_plain = type(member) is FunctionType and member.__code__.co_varnames[:1] != ("self",)
+    nodes = syntax.nodes_in(*program.files) if is_plain else []
+    return any(type(n) is ast.Attribute and syntax.name_of(n.value) == owner for n in nodes)
 
 
 def _construct(kind: type, program: Program) -> Any:

@@ -1,12 +1,15 @@
 """Tell training loops from other loops by their text, and cut them out of a script."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, TypeGuard
 
 from .names import TRAINER, Role, roles_of, suggests
 from .syntax import LoopNode, arguments, callee, copied, loaded, name_of, stored, words
+
+INCREMENT = r"(\w+) (\+=|= \1 \+) 1"
 
 
 @lru_cache(maxsize=4096)
@@ -46,9 +49,13 @@ def among(nodes: list[ast.AST], in_a_trainer: bool) -> list[LoopNode]:
     return sorted(possible, key=trains, reverse=True)
 
 
+@lru_cache(maxsize=4096)
 def _is_over_weights(loop: LoopNode) -> bool:
     """Whether each pass moves another entry, as in `for j in range(n): w[j] -= ...`."""
-    counters, moved = stored(getattr(loop, "target", ast.Pass())), set(updates(loop))
+    assignments = (node for node in loop.body if isinstance(node, ast.Assign | ast.AugAssign))
+    counted = (node for node in assignments if re.fullmatch(INCREMENT, ast.unparse(node)))
+    counters = stored(getattr(loop, "target", ast.Pass())).union(*map(stored, counted))
+    moved = set(updates(loop)) - counters
     written = (n for n in ast.walk(loop) if type(n) is ast.Subscript and type(n.ctx) is ast.Store)
     indexed = {name_of(entry) for entry in written if loaded(entry.slice) & counters}
     weights = any(Role.W in roles_of(name) for name in moved & indexed)

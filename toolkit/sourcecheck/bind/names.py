@@ -42,7 +42,8 @@ class Role(Enum):
     )
     LOGIT = r"zs?|logits?|scores?|eta|linear.*|margins?"
     SAMPLES = (
-        r"([mn]|num)(_?(train|data))?|.*(samples|examples|obs|rows|points|batch).*|size|count|total"
+        r"([mn]|num)(_?(train|data))?|.*(samples|examples|obs|rows|points|items|batch).*"
+        r"|size|count|total"
     )
     FEATURES = r"n|d|p|k|n_?x|.*(dims?|_features?|nfeatures|_inputs|_size|cols)"
     RATE = r"lr.*|.*rate|alpha.*|alfa|α|η|eta\d?|gamma|step(_?size)?|learn.*|tasa.*|taxa|buchang"
@@ -80,7 +81,7 @@ COST = (
 )
 GRADIENT = (
     r".*(grad|deriv|dériv|backward|back_?prop|partial|jac|nabla|ableitung|tidu|daoshu|梯度|勾配|기울기|градиент).*"
-    r"|d_?(j|l|loss|cost|w|b|theta).*"
+    r"|d_?(j|l|loss|cost|w|b|theta).*|(loss|cost)_d_.*"
 )
 TRAINER = r"(?!.*transform).*(descen|ascen|train|fit|optimi|sgd|step|update|newton|solve).*"
 LOGARITHM = r"log(\d+|1p|addexp|_expit|sumexp|_sigmoid|_softmax)?|xlog1?p?y|softplus|ln|log_loss"
@@ -98,8 +99,8 @@ SIGMOID_FUNCTION = (
     r"(?!(d|log|grad|deriv.*|inv.*|test|plot)_)(\w+_)?(sigmoi?d.?|sigm?|logistic|expit)(_?f.*n.*)?"
 )
 SOFTMAX_FUNCTION = r"(?!(d|log|grad|deriv.*|test|plot)_)(\w+_)?soft_?max(_?f.*n.*)?"
-LIKELIHOOD = (
-    r"(?!.*(neg|nll|minus)).*(likel|log_?lik|log_?prob|veross?im|vraisembl|似然|尤度|우도|правдопод"
+LIKELIHOOD = (  # Or any other name for what may be maximised.
+    r"(?!.*(neg|nll|minus)).*(likel|objective|log_?lik|log_?prob|veross?im|vraisembl|似然|尤度|우도|правдопод"
     r"|(^|_)(llh?|logl)(_|$)).*"
 )
 DRAFT = r"(.*_)?(old|draft|buggy|broken|wrong|bad|unused|deprecated|backup|attempt\d?|v0)(_.*)?"

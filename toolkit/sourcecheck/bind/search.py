@@ -17,7 +17,7 @@ from ..rules.forward import read_forward_pass
 from ..rules.match import Matcher
 from ..rules.reading import Reading, attempt, close
 from ..run.imports import Absent
-from ..trace.loop_state import WEIGHTS, NoParameters
+from ..trace.loop_state import WEIGHTS, NoParameters, reshaped
 from ..trace.probe import RESULT, Probe
 from ..trace.tracer import Exhausted, Loop
 from ..trace.values import UNSET, Leaves
@@ -159,7 +159,12 @@ class Survey:
             best = self._best(best, likely, softmax(), loop, GLANCE)
         if all(r.kind == "bias gradient" or (loop and not _moves(best)) for r in best):
             narrow = self._best([], likely, self._narrow(loop, kinds), loop, few)
-            best = narrow if any(r.kind != "bias gradient" for r in narrow) else best or narrow
+            adds = _moves(narrow) if loop else any(r.kind != "bias gradient" for r in narrow)
+            best = narrow if adds else best or narrow
+        elif any((r.fault == "scale" or not r.exact) and r.is_stochastic for r in best):
+            # One sample's gradient may rightly be scaled up by the number of samples.
+            narrow = self._best([], likely, self._narrow(loop, kinds), loop, few)
+            best = narrow if _right(narrow) and _moves(narrow) else best
         return self._in_script_shapes(best) if best else []
 
     def _in_script_shapes(self, best: list[Reading]) -> list[Reading]:
@@ -178,7 +183,9 @@ class Survey:
         subject, case, widths = self.subject, gentle((2, 1))[0], self.subject.widths
         takes_batch = loop or (subject.takes_batch and "pairs" not in kinds)
         narrow = shapes.SETS_OF_ONE | ({} if takes_batch else shapes.ONE_SAMPLE)
-        general = subject.multiplies or "for" in subject.words
+        general = (
+            subject.multiplies or "for" in subject.words
+        ) and not subject.is_given_one_feature
         follows = subject.multiplies or subject.named(PREDICTOR)
         like_others = follows and any(layout.n == 2 for layout in self.seen)
         vectors = {shape: price for shape, price in narrow.items() if shape[1] != "scalar"}
@@ -197,6 +204,7 @@ class Survey:
     def _notices(self, loop: Loop | None, case: Case) -> bool | None:
         """Whether a plain call gives other numbers for this case. None if there is no such call."""
         plain = (p for p in self.ran if p.loop == loop and p.is_plain and p.layout.size == (2, 1))
+        plain = (probe for probe in plain if not reshaped(probe.layout, self.ran[probe]))
         if not (probe := next(plain, None)) or not isinstance(other := attempt(probe, case), dict):
             return None
         paths = other.keys() & ({WEIGHTS} if loop else self.ran[probe])

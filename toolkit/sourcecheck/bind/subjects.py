@@ -155,6 +155,7 @@ class Subject(Contents):
         bounds = (x for node in self.nodes if syntax.callee(node) == "range" for x in node.args)
         self.counts = {syntax.name_of(x) for x in bounds if type(x) is not ast.Subscript}
         self.loops = [Loop(code, node) for node in loops.among(self.nodes, self.named(TRAINER))]
+        self.moved = {name for loop in self.loops for name in loops.updates(loop.node)}
         self.counts_steps = any(loops.counts_steps(loop.node) for loop in self.loops)
         meant = self.counts_steps or self.named(TRAINER) or not self.named(f"{COST}|{GRADIENT}")
         self.trains = bool(self.loops) and meant
@@ -190,6 +191,12 @@ class Subject(Contents):
         """Whether one of its arguments seems to be X."""
         return any(Role.X in self.hints(s) for s in self.slots if s.place == "argument")
 
+    @property
+    def is_given_one_feature(self) -> bool:
+        """Whether the program spells out X, as one number for each sample."""
+        shapes = (getattr(s.value, "shape", ()) for s in self.slots if Role.X in self.hints(s))
+        return any(shape[1:] in ((), (1,)) and shape[:1] > (3,) for shape in shapes)
+
     def named(self, pattern: str) -> bool:
         return suggests(pattern, self.name)
 
@@ -205,6 +212,8 @@ class Subject(Contents):
             return frozenset([role])
         telling = (name for name in slot.aliases if name[1:] or name in "XxYyWwb")
         roles = roles_of(slot.name) or frozenset().union(*map(roles_of, telling))
+        if slot.name in self.moved and not roles & {Role.B, Role.W2}:
+            roles |= roles_of(slot.name.partition("_")[0]) & {Role.W}  # `theta_batch`, `w_reg`
         return roles & COUNTS if slot.name in self.counts else roles
 
 

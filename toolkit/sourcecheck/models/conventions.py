@@ -40,6 +40,11 @@ class Penalty:
         return bool(self.terms[:, 1::2].any())
 
     @property
+    def on_weights(self) -> Penalty:
+        """The same, less what it does to the bias."""
+        return replace(self, terms=self.terms * [1, 0, 1, 0])
+
+    @property
     def is_sound(self) -> bool:
         """Whether it shrinks the weights, and treats the bias as one of them or not at all."""
         weights, bias = self.terms[:, ::2], self.terms[:, 1::2]

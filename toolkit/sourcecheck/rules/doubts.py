@@ -1,10 +1,25 @@
 """Numbers that match a mistake, or a right formula, and yet cannot settle which it is."""
 
+import ast
+from itertools import product
+
 from ...testing.mistakes import CATALOGUE
-from ..bind.names import Role
-from ..bind.roles import ARRAYS, FORWARD
+from ..bind.names import HELD_OUT, Role, roles_of, suggests
+from ..bind.roles import ARRAYS, CORE, FORWARD
 from ..bind.subjects import Slot
+from ..models.cases import wide
+from ..trace.values import name_in
 from .reading import Doubt, Finding, Reading
+from .relevance import Relevant
+from .unknown import RESCALES
+
+NO_INTERCEPT = "its bias is neither used nor updated, which is right only with no intercept"
+# These are mistakes only if the model has an intercept,
+NEED_INTERCEPT = {"bias-left-out", "prediction-without-bias"}
+# only if training shows that the logits are the usual ones,
+NEED_LOGITS = {"gradient-sign", "penalty-sign", "prediction-reversed", "logit-against-half"}
+# or only if the update does not supply what a gradient leaves out.
+NEED_UPDATE = {"gradient-sign", "gradient-not-averaged", "penalty-not-differentiated"}
 
 
 def doubt_about(reading: Reading) -> Doubt | None:
@@ -17,6 +32,33 @@ def doubt_about(reading: Reading) -> Doubt | None:
         why = f"its sign depends on which of {pair[0]} and {pair[1]} holds the labels"
         return Doubt(subject, "gradient", why, firm=True)
     return None
+
+
+def global_for_argument(reading: Reading) -> Doubt | None:
+    """An argument is never read, and a global variable that was given the same value is."""
+    subject, bound = reading.subject, reading.probe.bound
+    read = {node.id for node in subject.nodes if isinstance(node, ast.Name)}
+    unread = (slot for slot in bound if slot.place == "argument" and read and slot.name not in read)
+    shared = (slot for slot in bound if slot.place == "global" and bound[slot] in CORE)
+    for ignored, used in product(unread, shared):
+        if bound[ignored] is bound[used] and not suggests(HELD_OUT, ignored.name):
+            why = f"it reads the global {used} and never its argument {ignored}, which may differ"
+            return Doubt(subject, reading.kind, why, firm=True)
+    return None
+
+
+def may_be_explained(finding: Finding, relevant: Relevant) -> bool:
+    """Whether a part of the program that was not understood could make up for a mistake."""
+    name, reading = finding.name, finding.reading
+    for doubt in relevant.doubts:
+        if doubt.reason == NO_INTERCEPT and name in NEED_INTERCEPT:
+            return True
+        if (doubt.reason == RESCALES or not relevant.readings) and name in NEED_LOGITS:
+            return True
+        is_used = reading and doubt.subject.trains and doubt.subject.calls(reading.subject)
+        if is_used and reading and reading.right and name in NEED_UPDATE:
+            return True
+    return False
 
 
 def unless_guessed(finding: Finding) -> Finding | Doubt:
@@ -34,12 +76,24 @@ def _other_explanation(reading: Reading) -> str | None:
     logged = reading.kind == "cost" and reading.inner and reading.subject.uses_log
     if logged and reading.depends_on_order(1e-6):
         return "its cost is taken on some of the samples only"
+    biases = map(name_in, reading.probe.state.bias if reading.probe.state else ())
+    guess = next((name for name in biases if Role.B not in roles_of(name)), None)
+    ignores_bias = reading.mistake is CATALOGUE["bias-left-out"]
+    if guess and (ignores_bias or not reading.matched):
+        return f"it seems wrong, but only if {guess} is its bias"
+    if ignores_bias and reading.is_step and _leaves_bias(reading):
+        return NO_INTERCEPT
     if not reading.fault and Role.FEATURES in bound.values():
         return "it matches nothing, given a guess at its sizes"
     may_take_one = reading.convention.summed and all(slot.name != "X" for slot in bound)
     if reading.mistake is CATALOGUE["softmax-total"] and may_take_one:
         return "its softmax is right only if it is given one sample at a time"
     return None
+
+
+def _leaves_bias(step: Reading) -> bool:
+    steps = step.table(wide(step.size))
+    return steps is not None and len(step.views) > 1 and not steps[:, -1].any()
 
 
 def _guess_behind(reading: Reading) -> str | None:
@@ -58,4 +112,5 @@ def _may_cause(guess: Slot, reading: Reading) -> bool:
         return reading.fault == "bias-gradient" and len(reading.views) == 1
     if reading.fault == "regularisation":  # A spare argument that scales the penalty can only be λ.
         return (role, guess.place) != (Role.L2, "argument")
-    return not (reading.exact and reading.fault)
+    is_a_factor = reading.fault == "scale" or reading.mistake is CATALOGUE["weights-replaced"]
+    return is_a_factor or not (reading.exact and reading.fault)

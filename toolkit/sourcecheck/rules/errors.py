@@ -69,8 +69,10 @@ def blame(found: Survey, meant: Probe | None, program: Program) -> tuple[Probe, 
 
 def slip_in_training_shapes(found: Survey) -> BaseException | None:
     """An error of the function's own, given arrays that are right for the rest of the program."""
-    own = (e for p, e in found.failed.items() if p.layout in found.seen and is_own(p, e))
-    return next((error for error in own if re.search(f"{SLIPS}|{SHAPES}", str(error))), None)
+    meant = (p for p in found.failed if p.is_plain and not p.has_labels and p.layout in found.seen)
+    errors = {probe: found.failed[probe] for probe in meant}
+    slips = all(re.search(f"{SLIPS}|{SHAPES}", str(error)) for error in errors.values())
+    return next((error for p, error in errors.items() if slips and is_own(p, error)), None)
 
 
 def is_own(probe: Probe, error: BaseException) -> bool:

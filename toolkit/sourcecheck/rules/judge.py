@@ -19,7 +19,7 @@ from ..models.conventions import Convention
 from ..run.loader import Program
 from ..run.outdated import removed_names
 from .argument_order import crossed_in_a_run, crossed_in_the_text
-from .doubts import doubt_about, unless_guessed
+from .doubts import doubt_about, global_for_argument, may_be_explained, unless_guessed
 from .errors import describe_error, is_undefined, line_of
 from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
@@ -29,11 +29,7 @@ from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt
 from .relevance import Relevant
 from .training import ignored_rate, missing_start
 from .unfinished import blanks, lost_result
-from .unknown import RESCALES
 from .unmatched import Unmatched
-
-# These are mistakes only if the logits are the usual ones.
-RELATIVE = {"gradient-sign", "penalty-sign", "prediction-reversed", "logit-against-half"}
 
 
 @dataclass
@@ -64,14 +60,14 @@ class Judgement:
         found += map(crossed_in_the_text, (r for r in self.known if r.right and r not in faulty))
         found += [*map(self._crash, self.surveys), *self._unfinished(), *self._outdated()]
         found += self._unlike_training()
-        if any(doubt.reason == RESCALES for doubt in self.relevant.doubts):
-            found = [f for f in found if f and f.name not in RELATIVE]
+        found = [f for f in found if f and not may_be_explained(f, self.relevant)]
         self.findings: list[Finding] = []
         for finding in map(unless_guessed, sorted(filter(None, found), key=_urgency)):
             if isinstance(finding, Doubt):
                 self.relevant.doubts.append(finding)
             elif not any(_echoes(finding, earlier) for earlier in self.findings):
                 self.findings.append(finding)
+        self.relevant.doubts += filter(None, map(global_for_argument, sound))
         may_be_correct = not self.findings or "textbook" in self.expect
         doubts = (unread(found, self.known, strict=may_be_correct) for found in self.surveys)
         self.relevant.doubts += filter(None, doubts)
@@ -140,9 +136,10 @@ class Judgement:
         """A name that exists nowhere: in a forward pass, or in a trainer after its first step."""
         subject, steps = found.subject, [r for r in found.readings if r.is_step]
         errors: list[object] = [attempt(replace(r.probe).whole, wide(r.size)[2]) for r in steps]
-        is_forward = subject.named(PREDICTOR) or (subject.uses_exp and not subject.named(ASIDE))
+        computes = subject.uses_exp or (subject.multiplies and subject.takes_features)
+        is_forward = subject.named(PREDICTOR) or (computes and not subject.named(ASIDE))
         errors += found.failed.values() if is_forward and not found.ran else ()
-        is_model = self.readings or self.relevant.doubts
+        is_model = self.known or self.relevant.doubts
         for error in errors if is_model and subject not in self.blank else ():
             if isinstance(error, NameError) and is_undefined(error, subject, self.program):
                 note, line = f"{describe_error(error, subject)}.", line_of(error, subject.files)

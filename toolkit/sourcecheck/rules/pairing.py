@@ -32,7 +32,9 @@ def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
     gradients = [r for r in outer if r.kind == "gradient"]
     for gradient in gradients:
         subject = gradient.subject
-        if gradient.inner and any(subject.calls(other.subject) for other in gradients):
+        called = [other for other in gradients if subject.calls(other.subject)]
+        if gradient.inner and called:
+            yield from _changed_penalty(gradient, called)
             continue
         # An update may supply the 1/m, the sign or the penalty that its gradient leaves out.
         uses = [g for g in gradients if g.inner and subject.function in g.subject.reach]
@@ -42,6 +44,15 @@ def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:
         yield from _separate_bias(gradient, outer)
     for cost in (cost for cost in costs if cost.convention.penalty and not cost.inner):
         yield from _unless_one_fits(Pair(cost, g, outer) for g in gradients if g.takes_l2)
+
+
+def _changed_penalty(step: Reading, called: Sequence[Reading]) -> Iterator[Finding]:
+    """A step that takes a penalised gradient, with the same λ, must not add a penalty to it."""
+    ours, *theirs = (reading.convention.penalty for reading in (step, *called))
+    comparable = all(penalty and penalty.adjustable for penalty in (ours, *theirs))
+    is_kept = any(ours.on_weights.agrees(penalty.on_weights) for penalty in theirs)
+    if comparable and not is_kept and step.is_step and not step.is_stochastic:
+        yield Finding("wrong-penalty", step, replace(step.convention, penalty=theirs[0]))
 
 
 def _partners(gradient: Reading, costs: list[Reading], gradients: list[Reading]) -> list[Reading]:
@@ -128,7 +139,7 @@ class Pair:
         cost, gradient = self.cost, self.gradient
         ours, theirs = cost.convention.penalty, gradient.convention.penalty
         if gradient.probe.has(Role.B) and not (cost.probe.has(Role.B) or cost.probe.has_features):
-            ours = replace(ours, terms=ours.terms * [1, 0, 1, 0])  # Its weights hold no bias.
+            ours = ours.on_weights  # Its weights hold no bias.
         # A cost that is only watched may leave out a penalty that it is never told of.
         told = not cost.inner and (cost.takes_l2 or cost.subject is gradient.subject)
         if ours.agrees(theirs) or not (ours or told):

@@ -1,6 +1,7 @@
 """Judge a predictor against the training beside it."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from ..bind import syntax
 from ..bind.layouts import VECTORS
@@ -43,9 +44,9 @@ def unlike_training(
     if name := _bias_mistake(prediction, beside):
         return Finding(name, prediction)
     steps = [r for r in beside if r.is_step and r.right and r.size == prediction.size]
-    # One that passes X on to a trainer may first have changed its shape.
-    outer = [s for s in subjects if s.takes_features]
-    if any(r.subject.calls(method) or any(s.calls(r.subject) for s in outer) for r in steps):
+    # A caller that passes X on to either may first have changed its shape.
+    pairs = product(subjects, [method, *(step.subject for step in steps)])
+    if any(caller.takes_features and caller.calls(called) for caller, called in pairs):
         return None
     steps = [step for step in steps if _takes_table(step) and _takes_table(prediction)]
     if not steps or not all(remedies := [_clash(prediction, step) for step in steps]):

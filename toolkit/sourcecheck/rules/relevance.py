@@ -10,6 +10,7 @@ from ..models import quantities
 from .reading import Doubt, Reading
 
 SQUARED = {"squared-error", "squared-error-of-logit", "squared-prediction"}
+MEAN_SQUARE = r"(.*_)?r?mse(_.*)?|.*squared_error.*"
 SOMETHING_ELSE = "it seems to be something else"
 
 
@@ -57,8 +58,8 @@ class Relevant:
             return "it is least squares"
         vague = not reading.matched or reading.fault in ("scale", "log-base")
         named_otherwise = subject.named(OTHER) and (vague or rivals)
-        is_linear = rivals and not (_is_nonlinear(reading) or subject.uses_log)
-        unrelated = not reading.matched and (is_linear or not self.is_logistic)
+        may_be_one = subject.uses_log or (reading.kind != "cost" and _is_nonlinear(reading))
+        unrelated = not reading.matched and ((rivals and not may_be_one) or not self.is_logistic)
         return SOMETHING_ELSE if named_otherwise or unrelated else None
 
     def _is_least_squares(self, reading: Reading, mistake: str) -> bool:
@@ -66,12 +67,13 @@ class Relevant:
         rivals = [r for r in self.rivals(reading) if not reading.subject.calls(r.subject)]
         linear = [r for r in self.readings if r.mistake is quantities.LINEAR.get(r.kind, "")]
         meant = suggests(LINEAR, reading.subject.name.replace(".", "_"))
+        meant |= reading.subject.uses(MEAN_SQUARE) and not _is_nonlinear(reading)
         if mistake in SQUARED:
             paired = reading in linear and any(r.kind == "gradient" for r in linear)
             is_metric = reading.inner or not suggests(COST, reading.name)
             return bool(rivals) or meant or paired or is_metric
         if reading.fault == "extra-sigmoid-derivative":
-            return bool(rivals) and meant
+            return meant and (bool(rivals) or reading.is_step)
         return reading in linear and (bool(rivals) or meant or not self.is_logistic)
 
     def _twin(self, reading: Reading) -> str | None:

@@ -42,7 +42,9 @@ def standstill(step: Reading) -> str | None:
         return None
     if np.array_equal(ends[0], ends[2]):
         return "weights-reset" if loops.counts_steps(loop.node) or subject.loops == [loop] else None
+    branches = (node for node in ast.walk(loop.node) if isinstance(node, ast.If))
     waits = subject.may_stop_early or subject.uses(".*batch.*") or not subject.uses_exp
+    waits |= any(map(loops.updates, branches))
     return "weights-not-updated" if close(ends[0], case.theta, 0) and not waits else None
 
 
@@ -82,14 +84,18 @@ def missing_start(step: Reading) -> Finding | None:
     if not (step.is_step and step.probe.loop and step.subject.cut_from == ""):
         return None
     nodes = syntax.nodes_in(*step.subject.files)
-    stores = [node.id for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Store]
+    stores = [node for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Store]
     for slot in step.probe.bound:
         update = loops.updates(step.probe.loop.node).get(slot.name)
-        if update and slot.value is UNSET and stores.count(slot.name) == 1:
+        if update and slot.value is UNSET and not _is_set_elsewhere(slot.name, update, stores):
             at = step.subject.function.__code__.co_filename, update.lineno
             note = f"`{slot}` is updated, but never given a first value."
             return Finding("crash", note=note, affects="gradient", subject=step.subject, line=at)
     return None
+
+
+def _is_set_elsewhere(name: str, update: ast.stmt, stores: list[ast.Name]) -> bool:
+    return bool({node for node in stores if node.id == name}.difference(ast.walk(update)))
 
 
 def _crude_update(update: Reading) -> str | None:

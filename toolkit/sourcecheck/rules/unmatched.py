@@ -154,8 +154,8 @@ class Unmatched:
     def _wrong_value(self, reading: Reading) -> Charge:
         subject, kind, probe = self.subject, reading.kind, reading.probe
         no_log = kind == "cost" and not subject.uses_log
-        if no_log and (subject.named(names.LIKELIHOOD) or is_whole(reading)):
-            return None  # A product of probabilities, or a count of errors.
+        if no_log and (subject.named(names.LIKELIHOOD) or subject.uses("abs") or is_whole(reading)):
+            return None  # A product of probabilities, an absolute error or a count of errors.
         unsteady = probe.loop and (probe.layout.per_sample or not probe.holds_weights)
         if self._is_borne_out(reading) and not unsteady and not self._is_elaborate(reading):
             return accusation(reading)
@@ -184,7 +184,8 @@ class Unmatched:
         settings = any(isinstance(value, float | int) and value not in (0, 1) for value in kept)
         words = f"{POOLING}|{LIMITS}|sqrt|sign|abs" if reading.is_step else POOLING
         pools = (subject.is_random or subject.uses(words)) and not reading.is_sum
-        return settings or pools or subject.uses(ELABORATE)
+        by_feature = any(Role.X2 in roles_of(slot.name) for slot in subject.slots)
+        return settings or pools or by_feature or subject.uses(ELABORATE)
 
     def _update(self, probe: Probe) -> Charge:
         """An update that is no multiple of the gradient: Newton's or Adam's, or a wrong one."""

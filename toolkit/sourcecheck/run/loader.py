@@ -181,6 +181,9 @@ class Loader:
                 defaults = zip(names[::-1], node.args.defaults[::-1], strict=False)
                 local = scope | dict.fromkeys(names, UNSET)
                 local |= {name: x.value for name, x in defaults if isinstance(x, ast.Constant)}
+                if method:  # Its inner functions may call the class's other methods.
+                    with suppress(TypeError, LookupError):
+                        local["self"] = object.__new__(scope[method.partition(".")[0]])
                 local |= self.program.passed(node.name, names[bool(method) :])
                 self.block(body, local, method or node.name)
                 self.program.definitions += [(name, local.get(name)) for name in inner]

@@ -12,10 +12,7 @@ from typing import Any
 
 TOOL = 4  # Python keeps the other numbers for debuggers, coverage and profilers.
 EVENTS = monitoring.events
-LOCAL = {
-    **{EVENTS.LINE: "line", EVENTS.JUMP: "jump", EVENTS.PY_RESUME: "call"},
-    **{EVENTS.PY_RETURN: "return", EVENTS.PY_YIELD: "return"},
-}
+LOCAL = {EVENTS.LINE: "line", EVENTS.JUMP: "jump", EVENTS.PY_RETURN: "return"}
 GLOBAL = {EVENTS.PY_START: "start", EVENTS.RAISE: "exception", EVENTS.PY_UNWIND: "unwind"}
 # The last one is told of each event, under `sys.settrace`'s name for it, until it raises an error.
 LISTENERS: list[Callable[[CodeType, str, Any], None] | None] = [None]

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import takewhile
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -180,7 +181,8 @@ class Probe:
             names = code.co_varnames[len(this) : count]
             leading = [arguments[name] for name in takewhile(arguments.__contains__, names)]
             keywords = {name: arguments[name] for name in arguments.keys() - names[: len(leading)]}
-            return subject.target(*this, *leading, **keywords)
+            result = subject.target(*this, *leading, **keywords)
+            return list(result) if self.loop and isinstance(result, GeneratorType) else result
 
         def variables() -> dict[str, Any]:
             own = {name: attributes[name] for name in attributes if name in subject.words}
