@@ -7,7 +7,6 @@ from ...testing.mistakes import CATALOGUE
 from ..bind.names import HELD_OUT, Role, roles_of, suggests
 from ..bind.roles import ARRAYS, CORE, FORWARD
 from ..bind.subjects import Slot
-from ..models.cases import wide
 from ..trace.values import name_in
 from .reading import Doubt, Finding, Reading
 from .relevance import Relevant
@@ -81,7 +80,7 @@ def _other_explanation(reading: Reading) -> str | None:
     ignores_bias = reading.mistake is CATALOGUE["bias-left-out"]
     if guess and (ignores_bias or not reading.matched):
         return f"it seems wrong, but only if {guess} is its bias"
-    if ignores_bias and reading.is_step and _leaves_bias(reading):
+    if ignores_bias and reading.leaves_bias:
         return NO_INTERCEPT
     if not reading.fault and Role.FEATURES in bound.values():
         return "it matches nothing, given a guess at its sizes"
@@ -89,11 +88,6 @@ def _other_explanation(reading: Reading) -> str | None:
     if reading.mistake is CATALOGUE["softmax-total"] and may_take_one:
         return "its softmax is right only if it is given one sample at a time"
     return None
-
-
-def _leaves_bias(step: Reading) -> bool:
-    steps = step.table(wide(step.size))
-    return steps is not None and len(step.views) > 1 and not steps[:, -1].any()
 
 
 def _guess_behind(reading: Reading) -> str | None:

@@ -75,6 +75,11 @@ def slip_in_training_shapes(found: Survey) -> BaseException | None:
     return next((error for p, error in errors.items() if slips and is_own(p, error)), None)
 
 
+def fits_no_shape(error: BaseException) -> bool:
+    """Whether a slip would be one even in code that is written for one sample at a time."""
+    return isinstance(error, TypeError) and "scalar" not in str(error)
+
+
 def is_own(probe: Probe, error: BaseException) -> bool:
     """Whether a call is one that the file would make, and its error speaks of nothing made up."""
     guessed = {*BUNDLES, *DATASETS, Role.CACHE, Role.SETTINGS, Role.UNUSED} & set(probe.roles)

@@ -20,7 +20,7 @@ from ..run.loader import Program
 from ..run.outdated import removed_names
 from .argument_order import crossed_in_a_run, crossed_in_the_text
 from .doubts import doubt_about, global_for_argument, may_be_explained, unless_guessed
-from .errors import describe_error, is_undefined, line_of
+from .errors import describe_error, fits_no_shape, is_undefined, line_of, slip_in_training_shapes
 from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
 from .pairing import disagreements, is_only_logged
@@ -133,15 +133,18 @@ class Judgement:
                 yield charge
 
     def _crash(self, found: Survey) -> Finding | None:
-        """A name that exists nowhere: in a forward pass, or in a trainer after its first step."""
+        """An error that no inputs avoid: in a forward pass, or in a trainer after one step."""
         subject, steps = found.subject, [r for r in found.readings if r.is_step]
-        errors: list[object] = [attempt(replace(r.probe).whole, wide(r.size)[2]) for r in steps]
+        runs = (attempt(replace(r.probe).whole, wide(r.size)[2]) for r in steps)
+        errors = [run for run in runs if isinstance(run, BaseException)]
         computes = subject.uses_exp or (subject.multiplies and subject.takes_features)
         is_forward = subject.named(PREDICTOR) or (computes and not subject.named(ASIDE))
         errors += found.failed.values() if is_forward and not found.ran else ()
         is_model = self.known or self.relevant.doubts
+        slip = slip_in_training_shapes(found)
         for error in errors if is_model and subject not in self.blank else ():
-            if isinstance(error, NameError) and is_undefined(error, subject, self.program):
+            is_unknown = isinstance(error, NameError) and is_undefined(error, subject, self.program)
+            if is_unknown or (error is slip and is_predictor(subject) and fits_no_shape(error)):
                 note, line = f"{describe_error(error, subject)}.", line_of(error, subject.files)
                 kind: Kind = "prediction" if subject.named(PREDICTOR) else "gradient"
                 return Finding("crash", note=note, affects=kind, subject=subject, line=line)

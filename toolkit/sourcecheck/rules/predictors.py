@@ -45,8 +45,10 @@ def unlike_training(
         return Finding(name, prediction)
     steps = [r for r in beside if r.is_step and r.right and r.size == prediction.size]
     # A caller that passes X on to either may first have changed its shape.
-    pairs = product(subjects, [method, *(step.subject for step in steps)])
-    if any(caller.takes_features and caller.calls(called) for caller, called in pairs):
+    trainers = [step.subject for step in steps]
+    pairs = [*product(subjects, trainers), *product(filter(is_predictor, subjects), [method])]
+    is_passed_on = any(outer.takes_features and outer.calls(inner) for outer, inner in pairs)
+    if is_passed_on or any(trainer.calls(method) for trainer in trainers):
         return None
     steps = [step for step in steps if _takes_table(step) and _takes_table(prediction)]
     if not steps or not all(remedies := [_clash(prediction, step) for step in steps]):
@@ -63,7 +65,7 @@ def unlike_training(
 def _bias_mistake(prediction: Reading, beside: Sequence[Reading]) -> str | None:
     """The mistake of a method that does not look for b where its class's trainer keeps it."""
     method, end = prediction.subject, prediction.probe.layout.intercept
-    for probe in (reading.probe for reading in beside):
+    for probe in (r.probe for r in beside if r.is_step and not r.leaves_bias):
         state = probe.state
         if state and "self" in state.weights[0] and name_in(state.weights[0]) in method.words:
             if any("self" in b and name_in(b) not in method.words for b in state.bias):
@@ -83,7 +85,7 @@ def _clash(prediction: Reading, step: Reading) -> str:
     ours, theirs = prediction.probe.layout, step.probe.layout
     if ours.samples != theirs.samples:
         takes_both = any(prediction.holds(samples=theirs.samples, w=w) for w in VECTORS)
-        return "" if takes_both else TRANSPOSES
+        return "" if takes_both or _may_take_one_sample(prediction) else TRANSPOSES
     ends = {ours.intercept, theirs.intercept}
     differ = ends in ({"first", "ones first"}, {"last", "ones first"}, {"last", "ones last"})
     is_method = prediction.subject.instance is not None
@@ -91,10 +93,22 @@ def _clash(prediction: Reading, step: Reading) -> str:
     return ADDS_ONES if lacks_ones else ""
 
 
+def _may_take_one_sample(prediction: Reading) -> bool:
+    """`dot(w, x)` is right for that, so only a capital X, in every call, shows a table."""
+    subject = prediction.subject
+    calls = (x for x in syntax.nodes_in(*subject.files) if syntax.callee(x) == subject.short_name)
+    passed = [[getattr(x, "id", "") for x in syntax.arguments(call).values()] for call in calls]
+    passed = passed or [[slot.name for slot in subject.slots]]
+    takes_table = all(any(name.startswith("X") for name in names) for names in passed)
+    return not takes_table and prediction.holds(samples="one by one", w="flat", y="scalar")
+
+
 def _is_done_elsewhere(words: str, *subjects: Subject) -> bool:
-    """Whether the program has these words outside some functions and those that they call."""
+    """Whether the program has these words, or helpers with them, outside some functions' reach."""
     codes = [function.__code__ for subject in subjects for function in subject.reach]
+    helpers = (function.__code__ for subject in subjects for function in subject.reach[1:])
+    names = {code.co_name for code in helpers if any(suggests(words, x) for x in code.co_names)}
     inside = {(code.co_filename, line) for code in codes for *_, line in code.co_lines()}
-    nodes = ((file, node) for file in subjects[0].files for node in syntax.nodes_in(file))
-    uses = ((file, node.lineno) for file, node in nodes if suggests(words, syntax.name_of(node)))
+    nodes = ((f, x, syntax.name_of(x)) for f in subjects[0].files for x in syntax.nodes_in(f))
+    uses = ((file, x.lineno) for file, x, name in nodes if name in names or suggests(words, name))
     return not inside.issuperset(uses)

@@ -161,6 +161,12 @@ class Reading:
         rows = self.table([case, case.samples(np.roll(range(case.m), 3)[::-1])])
         return rows is not None and not close(rows[0], rows[1], tolerance)
 
+    @property
+    def leaves_bias(self) -> bool:
+        """Whether it is a step that has a bias, and never moves it."""
+        steps = self.table(wide(self.size)) if self.is_step and len(self.views) > 1 else None
+        return steps is not None and not steps[:, -1].any()
+
     @cached_property
     def is_sum(self) -> bool:
         """Whether each sample adds a term of its own, as to a cost or a plain step.

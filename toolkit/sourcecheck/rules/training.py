@@ -99,13 +99,14 @@ def _is_set_elsewhere(name: str, update: ast.stmt, stores: list[ast.Name]) -> bo
 
 
 def _crude_update(update: Reading) -> str | None:
-    """An update goes downhill even if it moves only the weights or the bias, or all alike."""
+    """An update goes downhill even if it moves only the weights or b, or all weights alike."""
     if (steps := update.table(wide(update.size))) is None:
         return None
     weights, bias = np.split(steps.any(axis=0), [np.prod(update.size)])
     if not weights.any():
         return "weights-not-updated"
-    if steps.shape[1] > 1 and np.ptp(steps, axis=1).max() < 1e-9 and update.is_sum:
+    moves = steps[:, : weights.size]
+    if weights.size > 1 and np.ptp(moves, axis=1).max() < 1e-9 and update.is_sum:
         return "wrong-shape"
     return "bias-forgotten" if weights.all() and not bias.all() else None
 
