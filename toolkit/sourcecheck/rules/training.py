@@ -11,7 +11,9 @@ from ..bind.names import STOPPING, Role, roles_of, suggests
 from ..bind.subjects import Subject
 from ..models.cases import at_optimum, gentle, wide
 from ..models.conventions import Convention
-from ..trace.values import UNSET
+from ..trace.probe import Probe
+from ..trace.tracer import Loop
+from ..trace.values import UNSET, name_in
 from .match import read_anew
 from .reading import Finding, Reading, close
 from .sampling import sampling_mistake
@@ -42,10 +44,17 @@ def standstill(step: Reading) -> str | None:
         return None
     if np.array_equal(ends[0], ends[2]):
         return "weights-reset" if loops.counts_steps(loop.node) or subject.loops == [loop] else None
-    branches = (node for node in ast.walk(loop.node) if isinstance(node, ast.If))
     waits = subject.may_stop_early or subject.uses(".*batch.*") or not subject.uses_exp
-    waits |= any(map(loops.updates, branches))
-    return "weights-not-updated" if close(ends[0], case.theta, 0) and not waits else None
+    is_still = close(ends[0], case.theta, 0) and not (waits or _may_update_later(step.probe, loop))
+    return "weights-not-updated" if is_still else None
+
+
+def _may_update_later(probe: Probe, loop: Loop) -> bool:
+    """Whether there is an update under a condition, or one of the weights in a loop around it."""
+    weights = {name_in(path) for path in probe.state.weights} if probe.state else set()
+    around = (other.node for other in probe.subject.loops if loop.node.lineno in other.body)
+    branches = (node for node in ast.walk(loop.node) if isinstance(node, ast.If))
+    return any(map(loops.updates, branches)) or any(weights & {*loops.updates(x)} for x in around)
 
 
 def loop_mistake(step: Reading) -> Finding | None:

@@ -202,6 +202,10 @@ class Unmatched:
                 return self._reading(probe, "gradient", (View(path),)).making("update-reshapes")
             if name := training.standstill(own):
                 return own.making(name)
+            if (moves := own.table(wide(own.size))) is not None and not moves.any():
+                return Doubt(
+                    self.subject, "gradient", "no loop that moves its weights could be run"
+                )
         # A gradient that was read with other inputs casts doubt on these.
         own_formula = simple and self.subject.uses_exp and (self.sure or not self.has_gradient)
         if own_formula and probe.has(Role.RATE) and (self.sure or _feels_weights(own)):
