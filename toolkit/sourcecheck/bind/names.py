@@ -100,8 +100,8 @@ SIGMOID_FUNCTION = (
 )
 SOFTMAX_FUNCTION = r"(?!(d|log|grad|deriv.*|test|plot)_)(\w+_)?soft_?max(_?f.*n.*)?"
 LIKELIHOOD = (  # Or any other name for what may be maximised.
-    r"(?!.*(neg|nll|minus)).*(likel|objective|log_?lik|log_?prob|veross?im|vraisembl|似然|尤度|우도|правдопод"
-    r"|(^|_)(llh?|logl)(_|$)).*"
+    r"(?!.*(neg|nll|minus)).*(likel|log_?lik|log_?prob|veross?im|vraisembl|似然|尤度|우도|правдопод"
+    r"|objective|(^|_)(llh?|logl)(_|$)).*"
 )
 DRAFT = r"(.*_)?(old|draft|buggy|broken|wrong|bad|unused|deprecated|backup|attempt\d?|v0)(_.*)?"
 LINEAR = r".*(linear|linreg|lin_|ols|least|ridge|mse|squar|brier).*"

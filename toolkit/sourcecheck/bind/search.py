@@ -183,9 +183,8 @@ class Survey:
         subject, case, widths = self.subject, gentle((2, 1))[0], self.subject.widths
         takes_batch = loop or (subject.takes_batch and "pairs" not in kinds)
         narrow = shapes.SETS_OF_ONE | ({} if takes_batch else shapes.ONE_SAMPLE)
-        general = (
-            subject.multiplies or "for" in subject.words
-        ) and not subject.is_given_one_feature
+        general = subject.multiplies or "for" in subject.words
+        general &= not subject.is_given_one_feature
         follows = subject.multiplies or subject.named(PREDICTOR)
         like_others = follows and any(layout.n == 2 for layout in self.seen)
         vectors = {shape: price for shape, price in narrow.items() if shape[1] != "scalar"}

@@ -10,6 +10,8 @@ from numbers import Real
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, Literal
 
+import numpy as np
+
 from ..run.imports import Lazy
 from ..trace.tracer import Loop
 from ..trace.values import UNSET
@@ -194,8 +196,8 @@ class Subject(Contents):
     @property
     def is_given_one_feature(self) -> bool:
         """Whether the program spells out X, as one number for each sample."""
-        shapes = (getattr(s.value, "shape", ()) for s in self.slots if Role.X in self.hints(s))
-        return any(shape[1:] in ((), (1,)) and shape[:1] > (3,) for shape in shapes)
+        values = (slot.value for slot in self.slots if Role.X in self.hints(slot))
+        return any(type(X) is np.ndarray and X.size > 3 and X.size == len(X) for X in values)
 
     def named(self, pattern: str) -> bool:
         return suggests(pattern, self.name)

@@ -197,10 +197,8 @@ def _claims_probabilities(reading: Reading) -> bool:
     """Whether a wrong forward pass is meant to give probabilities, rather than logits or a part."""
     if reading.fault == "missing-sigmoid":
         return reading.subject.named(PROBABILITIES)
-    return (
-        reading.subject.named(f"{SIGMOID_FUNCTION}|{SOFTMAX_FUNCTION}|softmax.*")
-        or reading.probe.has_features
-    )
+    is_named = reading.subject.named(f"{SIGMOID_FUNCTION}|{SOFTMAX_FUNCTION}|softmax.*")
+    return is_named or reading.probe.has_features
 
 
 def _urgency(finding: Finding) -> tuple[int, ...]:

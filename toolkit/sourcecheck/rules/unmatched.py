@@ -45,12 +45,8 @@ class Unmatched:
         used = [r for r in self.known if r.subject is subject or subject.calls(r.subject)]
         self.has_gradient = any(r.kind == "gradient" for r in used)
         moves = any(loops.updates(loop.node) for loop in subject.loops)
-        should_move = subject.counts_steps and subject.named(names.TRAINER)
-        steps = (
-            (subject.uses_exp and (moves or should_move))
-            or self.has_gradient
-            or subject.uses_autograd
-        )
+        moves |= subject.counts_steps and subject.named(names.TRAINER)  # Or else it should.
+        steps = (moves and subject.uses_exp) or self.has_gradient or subject.uses_autograd
         aside = subject.named(f"{names.ASIDE}|{names.PREDICTOR}")
         self.is_trainer = subject.trains and steps and not aside
 
@@ -203,9 +199,7 @@ class Unmatched:
             if name := training.standstill(own):
                 return own.making(name)
             if (moves := own.table(wide(own.size))) is not None and not moves.any():
-                return Doubt(
-                    self.subject, "gradient", "no loop that moves its weights could be run"
-                )
+                return Doubt(self.subject, "gradient", "no loop that moves its weights would run")
         # A gradient that was read with other inputs casts doubt on these.
         own_formula = simple and self.subject.uses_exp and (self.sure or not self.has_gradient)
         if own_formula and probe.has(Role.RATE) and (self.sure or _feels_weights(own)):
