@@ -61,7 +61,8 @@ def _prices(slot: Slot, subject: Subject, looping: bool) -> dict[Role, float]:
         return {Role.PENALTY: 0.0}
     named -= {Role.PENALTY}
     if Role.THRESHOLD in named and isinstance(value, Real) and not subject.trains:
-        return {Role.THRESHOLD if 0 < float(value) < 1 else Role.KEEP: 0.0}  # It is no tolerance.
+        is_probability = 0 < float(value) < 1 or isinstance(value, Count)
+        return {Role.THRESHOLD if is_probability else Role.KEEP: 0.0}  # It is no tolerance.
     if _is_fixed(value) or (looping and Role.STEPS in named and type(value) is int and value > 9):
         return {Role.ONE if value is False and Role.ONE in named else Role.KEEP: 0.0}
     surcharge = MISNAMED if named - {Role.ONE, Role.CLASSES} else UNNAMED

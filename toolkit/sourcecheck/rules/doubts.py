@@ -1,10 +1,11 @@
 """Numbers that match a mistake, or a right formula, and yet cannot settle which it is."""
 
 import ast
+from collections.abc import Iterable
 from itertools import product
 
 from ...testing.mistakes import CATALOGUE
-from ..bind.names import HELD_OUT, Role, roles_of, suggests
+from ..bind.names import HELD_OUT, TRAINER, Role, roles_of, suggests
 from ..bind.roles import ARRAYS, CORE, FORWARD
 from ..bind.subjects import Slot
 from ..trace.values import name_in
@@ -46,16 +47,18 @@ def global_for_argument(reading: Reading) -> Doubt | None:
     return None
 
 
-def may_be_explained(finding: Finding, relevant: Relevant) -> bool:
+def may_be_explained(finding: Finding, relevant: Relevant, unread: Iterable[str]) -> bool:
     """Whether a part of the program that was not understood could make up for a mistake."""
     name, reading = finding.name, finding.reading
+    if reading and reading.right and name in NEED_UPDATE:
+        doubted = (doubt.subject for doubt in relevant.doubts if doubt.subject.trains)
+        is_lost = any(suggests(TRAINER, definition) for definition in unread)
+        if is_lost or any(trainer.calls(reading.subject) for trainer in doubted):
+            return True
     for doubt in relevant.doubts:
         if doubt.reason == NO_INTERCEPT and name in NEED_INTERCEPT:
             return True
         if (doubt.reason == RESCALES or not relevant.readings) and name in NEED_LOGITS:
-            return True
-        is_used = reading and doubt.subject.trains and doubt.subject.calls(reading.subject)
-        if is_used and reading and reading.right and name in NEED_UPDATE:
             return True
     return False
 

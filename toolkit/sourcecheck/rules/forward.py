@@ -22,9 +22,17 @@ FAULTS = ("missing-sigmoid", "double-sigmoid", "sigmoid-formula")
 
 def read_forward_pass(probe: Probe, outputs: Leaves) -> list[Reading]:
     """The first output that holds probabilities or classes, right or with a known mistake."""
-    case, k = borderline(probe.layout.size), probe.layout.k
     if Role.RATE in probe.roles:  # So small a number would pass for a label of 0.
         return []
+    each = _read_each(probe, outputs)
+    if (first := next(each, None)) and first.kind == "probability" and not first.right:
+        # The other class's probabilities, or the logits, may come before the right ones.
+        first = next((r for r in each if r.kind == "probability" and r.right), first)
+    return [first] if first else []
+
+
+def _read_each(probe: Probe, outputs: Leaves) -> Iterator[Reading]:
+    case, k = borderline(probe.layout.size), probe.layout.k
     table = np.arange(case.m * k).reshape(-1, k)
     for path, array in outputs.items():
         readings = []
@@ -37,8 +45,7 @@ def read_forward_pass(probe: Probe, outputs: Leaves) -> list[Reading]:
             columns = (tuple(range(first, 2 * case.m, 2)) for first in (1, 0))  # Of each class.
             readings += [Reading(probe, "probability", (View(path, column),)) for column in columns]
         if explained := [found for reading in readings for found in _explained(reading)]:
-            return [min(explained, key=lambda r: (r.kind == "prediction", not r.right))]
-    return []
+            yield min(explained, key=lambda r: (r.kind == "prediction", not r.right))
 
 
 def _explained(reading: Reading) -> list[Reading]:

@@ -24,7 +24,7 @@ from .errors import describe_error, fits_no_shape, is_undefined, line_of, slip_i
 from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
 from .pairing import disagreements, is_only_logged
-from .predictors import is_predictor, unlike_training, unread
+from .predictors import is_predictor, unlike_training, unread_predictor
 from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt
 from .relevance import Relevant
 from .training import ignored_rate, missing_start
@@ -60,7 +60,8 @@ class Judgement:
         found += map(crossed_in_the_text, (r for r in self.known if r.right and r not in faulty))
         found += [*map(self._crash, self.surveys), *self._unfinished(), *self._outdated()]
         found += self._unlike_training()
-        found = [f for f in found if f and not may_be_explained(f, self.relevant)]
+        unread = self.program.unread
+        found = [f for f in found if f and not may_be_explained(f, self.relevant, unread)]
         self.findings: list[Finding] = []
         for finding in map(unless_guessed, sorted(filter(None, found), key=_urgency)):
             if isinstance(finding, Doubt):
@@ -69,7 +70,7 @@ class Judgement:
                 self.findings.append(finding)
         self.relevant.doubts += filter(None, map(global_for_argument, sound))
         may_be_correct = not self.findings or "textbook" in self.expect
-        doubts = (unread(found, self.known, strict=may_be_correct) for found in self.surveys)
+        doubts = (unread_predictor(s, self.known, strict=may_be_correct) for s in self.surveys)
         self.relevant.doubts += filter(None, doubts)
         idle = (r.subject.name for r in sound if ignores_l2(r) and not r.inner)
         self.remarks += [f"{name} takes a λ that has no effect." for name in idle]

@@ -20,7 +20,7 @@ def is_predictor(subject: Subject) -> bool:
     return subject.named(f"{PREDICTOR}|{PROBABILITIES}") and not subject.named(ASIDE)
 
 
-def unread(found: Survey, known: Sequence[Reading], *, strict: bool) -> Doubt | None:
+def unread_predictor(found: Survey, known: Sequence[Reading], *, strict: bool) -> Doubt | None:
     """A predictor that was not understood. Unless `strict`, that must be its own doing."""
     subject = found.subject
     computes = subject.uses_exp or subject.multiplies
