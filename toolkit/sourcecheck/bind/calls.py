@@ -16,7 +16,7 @@ from ..run.loader import Program
 from ..trace.probe import Probe
 from ..trace.values import UNSET, leaves
 from .layouts import INTERCEPTS, Layout
-from .names import PREDICTOR, PROBABILITIES, Role, roles_of
+from .names import ANY_PREDICTOR, PREDICTOR, Role, roles_of
 from .roles import ARRAYS, DATASETS
 from .search import Survey
 from .subjects import Slot, Subject
@@ -44,7 +44,7 @@ def survey_all(subjects: Sequence[Subject], program: Program) -> list[Survey]:
 
 def _turn(subject: Subject) -> tuple[int, ...]:
     """Callers before those that they call, and predictors once training has shown the layout."""
-    predicts = subject.named(f"{PREDICTOR}|{PROBABILITIES}") and not subject.trains
+    predicts = subject.named(ANY_PREDICTOR) and not subject.trains
     return predicts, subject.cut_from is not None, -len(subject.reach), not subject.uses_log
 
 
@@ -69,7 +69,7 @@ def _layouts_for(subject: Subject, known: Sequence[Reading]) -> list[Layout]:
     found = [r.probe.layout for r in known if r.probe.has_features]
     found = [layout for layout in found if not layout.per_sample and layout.labels != "±1"]
     vectors = [layout for layout in found if layout.w != "scalar"]
-    intercepts = INTERCEPTS if subject.named(f"{PREDICTOR}|{PROBABILITIES}") else ["ones first"]
+    intercepts = INTERCEPTS if subject.named(ANY_PREDICTOR) else ["ones first"]
     return found + [replace(layout, intercept=end) for end in intercepts for layout in vectors]
 
 

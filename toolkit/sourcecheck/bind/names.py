@@ -90,6 +90,7 @@ PRODUCT = r"@|dot|matmul|mm|t|transpose|einsum"
 ACTIVATION = r".*(sigm|activ|relu|tanh).*"
 PREDICTOR = r"(?!.*(prob|plot))(.*_)?(pred|classif|infer|vorhersag).*"
 PROBABILITIES = r".*proba.*|pred.*_probs?"
+ANY_PREDICTOR = f"{PREDICTOR}|{PROBABILITIES}"  # Of classes, or of their probabilities.
 MULTICLASS = r".*(softmax|logsumexp|multinomial|multi_?class|one_?hot).*|cross_entropy_loss"
 REGULARISED = r"(?!.*(un|non?|without)_?reg).*((?<!log)(?<!log_)reg(?!res)|l2|ridge|penal).*"
 BATCH_SIZE = r"(mini_?)?batch(_?(size|sz|len))?"

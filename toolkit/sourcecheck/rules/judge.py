@@ -142,10 +142,10 @@ class Judgement:
         is_forward = subject.named(PREDICTOR) or (computes and not subject.named(ASIDE))
         errors += found.failed.values() if is_forward and not found.ran else ()
         is_model = self.known or self.relevant.doubts
-        slip = slip_in_training_shapes(found)
+        slip = slip_in_training_shapes(found) if is_predictor(subject) else None
         for error in errors if is_model and subject not in self.blank else ():
             is_unknown = isinstance(error, NameError) and is_undefined(error, subject, self.program)
-            if is_unknown or (error is slip and is_predictor(subject) and fits_no_shape(error)):
+            if is_unknown or (error is slip and fits_no_shape(error)):
                 note, line = f"{describe_error(error, subject)}.", line_of(error, subject.files)
                 kind: Kind = "prediction" if subject.named(PREDICTOR) else "gradient"
                 return Finding("crash", note=note, affects=kind, subject=subject, line=line)

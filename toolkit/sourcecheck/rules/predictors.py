@@ -5,7 +5,7 @@ from itertools import product
 
 from ..bind import syntax
 from ..bind.layouts import VECTORS
-from ..bind.names import ASIDE, PREDICTOR, PROBABILITIES, Role, suggests
+from ..bind.names import ANY_PREDICTOR, ASIDE, Role, suggests
 from ..bind.search import Survey
 from ..bind.subjects import Subject
 from ..trace.values import name_in
@@ -17,7 +17,7 @@ ADDS_ONES = r"ones(_like)?|insert|add_constant|polynomial_features"
 
 
 def is_predictor(subject: Subject) -> bool:
-    return subject.named(f"{PREDICTOR}|{PROBABILITIES}") and not subject.named(ASIDE)
+    return subject.named(ANY_PREDICTOR) and not subject.named(ASIDE)
 
 
 def unread_predictor(found: Survey, known: Sequence[Reading], *, strict: bool) -> Doubt | None:

@@ -7,7 +7,7 @@ Otherwise it is not understood.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..bind import loops, names, syntax
+from ..bind import names, syntax
 from ..bind.names import COST, GRADIENT, Role, roles_of, suggests
 from ..bind.roles import assignments, bindings
 from ..bind.search import Survey
@@ -44,7 +44,7 @@ class Unmatched:
         self.subject = subject = self.found.subject
         used = [r for r in self.known if r.subject is subject or subject.calls(r.subject)]
         self.has_gradient = any(r.kind == "gradient" for r in used)
-        moves = any(loops.updates(loop.node) for loop in subject.loops)
+        moves = bool(subject.moved)
         moves |= subject.counts_steps and subject.named(names.TRAINER)  # Or else it should.
         steps = (moves and subject.uses_exp) or self.has_gradient or subject.uses_autograd
         aside = subject.named(f"{names.ASIDE}|{names.PREDICTOR}")
