@@ -129,14 +129,12 @@ def _subject(name: str, target: Any, program: Program, instance: Any = None) -> 
 def _arguments(name: str, parameters: list[inspect.Parameter], program: Program) -> Iterator[Slot]:
     """A function's arguments, with what the program's calls to it pass."""
     passed = program.passed(name, [p.name for p in parameters])
-    every = [node for node in syntax.nodes_in(*program.files) if isinstance(node, ast.Call)]
-    calls = [syntax.arguments(call) for call in every if syntax.callee(call) == name]
-    called = set(map(syntax.callee, every))
+    calls = [syntax.arguments(call) for _, call in syntax.calls_to(name, program.files)]
     for i, p in enumerate(parameters):
         nodes = (call.get(p.name, call.get(str(i))) for call in calls)
         aliases = {node.id for node in nodes if isinstance(node, ast.Name)}
         default = UNSET if p.default is p.empty else p.default
-        is_called = default is UNSET and p.name in called
+        is_called = default is UNSET and syntax.calls_to(p.name, program.files)
         value = passed.get(p.name, _function_for(p.name, program) if is_called else UNSET)
         is_number = isinstance(value, Count) or (isinstance(value, int | float) and default)
         keeps = value is UNSET or (is_number and default is not UNSET)

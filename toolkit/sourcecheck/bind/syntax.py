@@ -4,6 +4,7 @@ import ast
 import linecache
 import pickle
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
@@ -63,6 +64,21 @@ def arguments(call: ast.Call) -> dict[str, ast.expr]:
     plain = takewhile(lambda node: not isinstance(node, ast.Starred), call.args)
     named = {keyword.arg or "": keyword.value for keyword in call.keywords}
     return {str(i): node for i, node in enumerate(plain)} | named
+
+
+def calls_to(name: str, files: Iterable[str]) -> list[tuple[str, ast.Call]]:
+    """The calls to any function of this name, each with its file."""
+    by_file = {file: _calls("".join(linecache.getlines(file))) for file in sorted(files)}
+    return [(file, call) for file, calls in by_file.items() for call in calls.get(name, [])]
+
+
+@lru_cache(maxsize=512)
+def _calls(source: str) -> dict[str, list[ast.Call]]:
+    calls: dict[str, list[ast.Call]] = {}
+    for node in _walk(source):
+        if isinstance(node, ast.Call):
+            calls.setdefault(callee(node), []).append(node)
+    return calls
 
 
 def reads_two_axes(function: FunctionType) -> bool:

@@ -1,7 +1,7 @@
 """Find a call that passes a function two of its arguments in each other's places."""
 
 import ast
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Mapping, Set
 from dataclasses import replace
 from itertools import combinations
 
@@ -32,7 +32,8 @@ def crossed_in_the_text(reading: Reading) -> Finding | None:
     subject, bound = reading.subject, reading.probe.bound
     slots = [slot for slot in subject.slots if slot.place == "argument"]
     named = {slot: role for slot, role in bound.items() if role in roles_of(slot.name)}
-    for file, call in _calls_to(subject):
+    calls = syntax.calls_to(subject.short_name, subject.files) if _has_own_name(subject) else []
+    for file, call in calls:
         pairs = zip(slots, map(syntax.name_of, call.args), strict=False)
         for one, other in _crossed(named, {slot: roles_of(name) for slot, name in pairs}):
             called = _exchanged(reading, one, other)
@@ -64,11 +65,6 @@ def _holds_in_some_shape(reading: Reading) -> bool:
     return any(reading.holds(samples=samples, w=w, y=y) for samples, w, y in shapes)
 
 
-def _calls_to(subject: Subject) -> Iterator[tuple[str, ast.Call]]:
-    """The calls to a function, unless another has its name."""
-    nodes = [(file, node) for file in sorted(subject.files) for node in syntax.nodes_in(file)]
-    definitions = [node.name for _, node in nodes if isinstance(node, ast.FunctionDef)]
-    if definitions.count(subject.short_name) == 1:
-        for file, node in nodes:
-            if syntax.callee(node) == subject.short_name:
-                yield file, node
+def _has_own_name(subject: Subject) -> bool:
+    nodes = syntax.nodes_in(*subject.files)
+    return [x.name for x in nodes if isinstance(x, ast.FunctionDef)].count(subject.short_name) == 1

@@ -2,6 +2,8 @@
 
 import ast
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from ...testing.mistakes import CATALOGUE
@@ -11,13 +13,10 @@ from ..bind.subjects import Slot
 from ..trace.values import name_in
 from .reading import Doubt, Finding, Reading
 from .relevance import Relevant
-from .unknown import RESCALES
+from .unknown import NEED_LOGITS
 
-NO_INTERCEPT = "its bias is neither used nor updated, which is right only with no intercept"
 # These are mistakes only if the model has an intercept,
 NEED_INTERCEPT = {"bias-left-out", "prediction-without-bias"}
-# only if training shows that the logits are the usual ones,
-NEED_LOGITS = {"gradient-sign", "penalty-sign", "prediction-reversed", "logit-against-half"}
 # or only if the update does not supply what a gradient leaves out.
 NEED_UPDATE = {"gradient-sign", "gradient-not-averaged", "penalty-not-differentiated"}
 
@@ -25,8 +24,8 @@ NEED_UPDATE = {"gradient-sign", "gradient-not-averaged", "penalty-not-differenti
 def doubt_about(reading: Reading) -> Doubt | None:
     """Why a reading cannot be trusted, if it cannot."""
     subject, bound = reading.subject, reading.probe.bound
-    if why := reading.mistake and (_other_explanation(reading) or _guess_behind(reading)):
-        return Doubt(subject, reading.kind, why)
+    if reading.mistake and (doubt := _other_explanation(reading) or _guess_behind(reading)):
+        return doubt
     pair = [slot for slot in bound if bound[slot] in (Role.Y, Role.PROBABILITY)]
     if reading.kind == "gradient" and len(pair) == 2 and not any(map(subject.hints, pair)):
         why = f"its sign depends on which of {pair[0]} and {pair[1]} holds the labels"
@@ -55,12 +54,9 @@ def may_be_explained(finding: Finding, relevant: Relevant, unread: Iterable[str]
         is_lost = any(suggests(TRAINER, definition) for definition in unread)
         if is_lost or any(trainer.calls(reading.subject) for trainer in doubted):
             return True
-    for doubt in relevant.doubts:
-        if doubt.reason == NO_INTERCEPT and name in NEED_INTERCEPT:
-            return True
-        if (doubt.reason == RESCALES or not relevant.readings) and name in NEED_LOGITS:
-            return True
-    return False
+    if relevant.doubts and not relevant.readings and name in NEED_LOGITS:
+        return True
+    return any(name in doubt.excuses for doubt in relevant.doubts)
 
 
 def unless_guessed(finding: Finding) -> Finding | Doubt:
@@ -68,34 +64,36 @@ def unless_guessed(finding: Finding) -> Finding | Doubt:
     reading = finding.reading
     if reading is None or finding.fault == "saturation":
         return finding
-    why = _guess_behind(reading.making(finding.name))
-    return Doubt(reading.subject, reading.kind, why, firm=True) if why else finding
+    doubt = _guess_behind(reading.making(finding.name))
+    return replace(doubt, firm=True) if doubt else finding
 
 
-def _other_explanation(reading: Reading) -> str | None:
+def _other_explanation(reading: Reading) -> Doubt | None:
     """How right code could seem to make a reading's mistake."""
-    bound = reading.probe.bound
+    bound, doubt = reading.probe.bound, partial(Doubt, reading.subject, reading.kind)
     logged = reading.kind == "cost" and reading.inner and reading.subject.uses_log
     if logged and reading.depends_on_order(1e-6):
-        return "its cost is taken on some of the samples only"
+        return doubt("its cost is taken on some of the samples only")
     biases = map(name_in, reading.probe.state.bias if reading.probe.state else ())
     guess = next((name for name in biases if Role.B not in roles_of(name)), None)
     ignores_bias = reading.mistake is CATALOGUE["bias-left-out"]
     if guess and (ignores_bias or not reading.matched):
-        return f"it seems wrong, but only if {guess} is its bias"
+        return doubt(f"it seems wrong, but only if {guess} is its bias")
     if ignores_bias and reading.leaves_bias:
-        return NO_INTERCEPT
+        why = "its bias is neither used nor updated, which is right only with no intercept"
+        return doubt(why, excuses=NEED_INTERCEPT)
     if not reading.fault and Role.FEATURES in bound.values():
-        return "it matches nothing, given a guess at its sizes"
+        return doubt("it matches nothing, given a guess at its sizes")
     may_take_one = reading.convention.summed and all(slot.name != "X" for slot in bound)
     if reading.mistake is CATALOGUE["softmax-total"] and may_take_one:
-        return "its softmax is right only if it is given one sample at a time"
+        return doubt("its softmax is right only if it is given one sample at a time")
     return None
 
 
-def _guess_behind(reading: Reading) -> str | None:
+def _guess_behind(reading: Reading) -> Doubt | None:
     slot = next((slot for slot in reading.probe.guesses if _may_cause(slot, reading)), None)
-    return f"it seems wrong, but only given a guess at what {slot} is" if slot else None
+    why = f"it seems wrong, but only given a guess at what {slot} is"
+    return Doubt(reading.subject, reading.kind, why) if slot else None
 
 
 def _may_cause(guess: Slot, reading: Reading) -> bool:

@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..bind import syntax
 from ..bind.names import (
     ASIDE,
-    COST,
     PREDICTOR,
     PROBABILITIES,
     SIGMOID_FUNCTION,
@@ -14,21 +12,19 @@ from ..bind.names import (
     Role,
 )
 from ..bind.search import Survey
-from ..models.cases import wide
 from ..models.conventions import Convention
 from ..run.loader import Program
-from ..run.outdated import removed_names
 from .argument_order import crossed_in_a_run, crossed_in_the_text
+from .crashes import crash, outdated_code
 from .doubts import doubt_about, global_for_argument, may_be_explained, unless_guessed
-from .errors import describe_error, fits_no_shape, is_undefined, line_of, slip_in_training_shapes
 from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
 from .pairing import disagreements, is_only_logged
 from .predictors import is_predictor, unlike_training, unread_predictor
-from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, attempt
+from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading
 from .relevance import Relevant
 from .training import ignored_rate, missing_start
-from .unfinished import blanks, lost_result
+from .unfinished import blanks, unfinished
 from .unmatched import Unmatched
 
 
@@ -47,33 +43,61 @@ class Judgement:
         self.relevant = self._relevant()
         self.readings = self.relevant.readings
         self.remarks = [*self._excuse_scales()]
-        found = [crossed_in_a_run(r) or examine(r, self._wanted(r)) for r in self.readings]
-        found = [f for f in found if f and not self._is_spare(f)]
-        found += map(self._examine_forward, self.forward)
-        faulty = [f.reading for f in found if f and f.fault != "saturation"]
+        alone = [*self._mistakes_of_each()]
+        faulty = [f.reading for f in alone if f and f.fault != "saturation"]
         sound = [r for r in self.readings if r.right and r not in faulty]
-        found += [*unexpected(sound, self.expect), *disagreements(sound)]
-        found += [] if self.program.absent or self.program.unread else map(missing_start, sound)
-        trainers = [r.subject for r in sound if r.is_step and r.subject.cut_from is None]
-        trainers += [s.subject for s in self.surveys if any(map(s.subject.calls, trainers))]
-        found += map(ignored_rate, trainers)
-        found += map(crossed_in_the_text, (r for r in self.known if r.right and r not in faulty))
-        found += [*map(self._crash, self.surveys), *self._unfinished(), *self._outdated()]
-        found += self._unlike_training()
-        unread = self.program.unread
-        found = [f for f in found if f and not may_be_explained(f, self.relevant, unread)]
-        self.findings: list[Finding] = []
-        for finding in map(unless_guessed, sorted(filter(None, found), key=_urgency)):
-            if isinstance(finding, Doubt):
-                self.relevant.doubts.append(finding)
-            elif not any(_echoes(finding, earlier) for earlier in self.findings):
-                self.findings.append(finding)
-        self.relevant.doubts += filter(None, map(global_for_argument, sound))
-        may_be_correct = not self.findings or "textbook" in self.expect
-        doubts = (unread_predictor(s, self.known, strict=may_be_correct) for s in self.surveys)
-        self.relevant.doubts += filter(None, doubts)
+        right = [r for r in self.known if r.right and r not in faulty]
+        self.findings = self._sifted([*alone, *self._mistakes_of_the_whole(sound, right)])
+        self._add_last_doubts(sound)
         idle = (r.subject.name for r in sound if ignores_l2(r) and not r.inner)
         self.remarks += [f"{name} takes a λ that has no effect." for name in idle]
+
+    def _mistakes_of_each(self) -> Iterator[Finding | None]:
+        """What is wrong with each reading on its own."""
+        for reading in self.readings:
+            finding = crossed_in_a_run(reading) or examine(reading, self._wanted(reading))
+            yield None if finding and self._is_spare(finding) else finding
+        yield from map(self._examine_forward, self.forward)
+
+    def _mistakes_of_the_whole(
+        self, sound: list[Reading], right: list[Reading]
+    ) -> Iterator[Finding | Doubt | None]:
+        """What is wrong between the parts. Those that are `sound` count, and are `right`."""
+        subjects = [found.subject for found in self.surveys]
+        yield from unexpected(sound, self.expect)
+        yield from disagreements(sound)
+        if not (self.program.absent or self.program.unread):
+            yield from map(missing_start, sound)
+        trainers = [r.subject for r in sound if r.is_step and r.subject.cut_from is None]
+        trainers += [subject for subject in subjects if any(map(subject.calls, trainers))]
+        yield from map(ignored_rate, trainers)
+        yield from map(crossed_in_the_text, right)
+        yield from unfinished(subjects, self.blank)
+        if self.known or self.relevant.doubts:  # Or else there is no model to fail.
+            yield from (crash(s, self.program) for s in self.surveys if s.subject not in self.blank)
+            predictions = [r for r in self.forward if r.subject.named(PREDICTOR)]
+            yield from outdated_code(self.readings + predictions, self.program)
+        for prediction in (r for r in self.forward if r.right and is_predictor(r.subject)):
+            yield unlike_training(prediction, self.readings, subjects)
+
+    def _sifted(self, charges: list[Finding | Doubt | None]) -> list[Finding]:
+        """The findings that stand, each once. One that rests on a guess becomes a doubt."""
+        self.relevant.doubts += [charge for charge in charges if isinstance(charge, Doubt)]
+        found = [charge for charge in charges if isinstance(charge, Finding)]
+        found = [f for f in found if not may_be_explained(f, self.relevant, self.program.unread)]
+        findings: list[Finding] = []
+        for finding in map(unless_guessed, sorted(found, key=_urgency)):
+            if isinstance(finding, Doubt):
+                self.relevant.doubts.append(finding)
+            elif not any(_echoes(finding, earlier) for earlier in findings):
+                findings.append(finding)
+        return findings
+
+    def _add_last_doubts(self, sound: list[Reading]) -> None:
+        may_be_correct = not self.findings or "textbook" in self.expect
+        doubts = [*map(global_for_argument, sound)]
+        doubts += [unread_predictor(s, self.known, strict=may_be_correct) for s in self.surveys]
+        self.relevant.doubts += filter(None, doubts)
 
     def _relevant(self) -> Relevant:
         items: list[Reading | Doubt | None] = [r for r in self.known if r not in self.forward]
@@ -125,32 +149,6 @@ class Judgement:
         rivals = (r.subject for r in self.relevant.rivals(reading) if not r.inner)
         return any(map(is_used, rivals)) and not is_used(reading.subject)
 
-    def _unlike_training(self) -> Iterator[Finding | None]:
-        subjects = [found.subject for found in self.surveys]
-        for reading in (r for r in self.forward if r.right and is_predictor(r.subject)):
-            if isinstance(charge := unlike_training(reading, self.readings, subjects), Doubt):
-                self.relevant.doubts.append(charge)
-            else:
-                yield charge
-
-    def _crash(self, found: Survey) -> Finding | None:
-        """An error that no inputs avoid: in a forward pass, or in a trainer after one step."""
-        subject, steps = found.subject, [r for r in found.readings if r.is_step]
-        runs = (attempt(replace(r.probe).whole, wide(r.size)[2]) for r in steps)
-        errors = [run for run in runs if isinstance(run, BaseException)]
-        computes = subject.uses_exp or (subject.multiplies and subject.takes_features)
-        is_forward = subject.named(PREDICTOR) or (computes and not subject.named(ASIDE))
-        errors += found.failed.values() if is_forward and not found.ran else ()
-        is_model = self.known or self.relevant.doubts
-        slip = slip_in_training_shapes(found) if is_predictor(subject) else None
-        for error in errors if is_model and subject not in self.blank else ():
-            is_unknown = isinstance(error, NameError) and is_undefined(error, subject, self.program)
-            if is_unknown or (error is slip and fits_no_shape(error)):
-                note, line = f"{describe_error(error, subject)}.", line_of(error, subject.files)
-                kind: Kind = "prediction" if subject.named(PREDICTOR) else "gradient"
-                return Finding("crash", note=note, affects=kind, subject=subject, line=line)
-        return None
-
     def _examine_forward(self, reading: Reading) -> Finding | None:
         """What is wrong with a sigmoid, some probabilities or a prediction."""
         subject, name = reading.subject, reading.mistake and reading.mistake.name
@@ -169,29 +167,6 @@ class Judgement:
         elif any(r.right and r.matched for r in callers) and not subject.named(PREDICTOR):
             return None  # Its callers make up for it, and it answers to no one else.
         return Finding(name, reading, affects=affects) if name else None
-
-    def _unfinished(self) -> Iterator[Finding]:
-        lost = {s.subject: line for s in self.surveys if (line := lost_result(s.subject))}
-        for subject, line in (lost | self.blank).items():
-            name = "unfinished" if subject in self.blank else "missing-return"
-            kind: Kind = "cost" if subject.named(COST) else "gradient"
-            at = (subject.function.__code__.co_filename, line)
-            yield Finding(name, affects=kind, subject=subject, line=at)
-
-    def _outdated(self) -> Iterator[Finding]:
-        """What no longer runs: anywhere in the file, and in other files' functions that count."""
-        readings = self.readings + [r for r in self.forward if r.subject.named(PREDICTOR)]
-        code = [(file, syntax.nodes_in(file)) for file in sorted(self.program.own)]
-        code += [(r.subject.function.__code__.co_filename, r.subject.nodes) for r in readings]
-        defined = {name for name, x in self.program.definitions if syntax.library(x) != "numpy"}
-        uses = self.program.outdated + [u for part in code for u in removed_names(*part, defined)]
-        uses += [use for r in readings for use in r.probe.outdated]
-        is_model = self.known or self.relevant.doubts
-        for use in {use.old: use for use in reversed(uses) if is_model}.values():
-            at, note = (use.filename, use.line), f"It has {use.old}: write {use.new}."
-            owners = ((r.kind, r.subject) for r in readings if at in r.subject.lines)
-            kind, subject = next(owners, (None, None))
-            yield Finding("outdated-code", note=note, affects=kind, subject=subject, line=at)
 
 
 def _claims_probabilities(reading: Reading) -> bool:

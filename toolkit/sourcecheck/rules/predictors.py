@@ -96,7 +96,7 @@ def _clash(prediction: Reading, step: Reading) -> str:
 def _may_take_one_sample(prediction: Reading) -> bool:
     """`dot(w, x)` is right for that, so only a capital X, in every call, shows a table."""
     subject = prediction.subject
-    calls = (x for x in syntax.nodes_in(*subject.files) if syntax.callee(x) == subject.short_name)
+    calls = (call for _, call in syntax.calls_to(subject.short_name, subject.files))
     passed = [[getattr(x, "id", "") for x in syntax.arguments(call).values()] for call in calls]
     passed = passed or [[slot.name for slot in subject.slots]]
     takes_table = all(any(name.startswith("X") for name in names) for names in passed)

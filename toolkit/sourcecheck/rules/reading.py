@@ -1,6 +1,6 @@
 """What the rules deal in: readings of outputs, findings of mistakes, and doubts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -161,7 +161,7 @@ class Reading:
         rows = self.table([case, case.samples(np.roll(range(case.m), 3)[::-1])])
         return rows is not None and not close(rows[0], rows[1], tolerance)
 
-    @property
+    @cached_property
     def leaves_bias(self) -> bool:
         """Whether it is a step that has a bias, and never moves it."""
         steps = self.table(wide(self.size)) if self.is_step and len(self.views) > 1 else None
@@ -234,6 +234,7 @@ class Doubt:
     kind: Kind
     reason: str
     firm: bool = False  # Whether it stands whatever else the file holds.
+    excuses: Collection[str] = ()  # Mistakes that are none if the function is right after all.
 
 
 def close(one: Array | BaseException, other: Array | BaseException, tolerance: float) -> bool:

@@ -1,11 +1,12 @@
 """Find the functions that were left blank, or with no `return`. Their text shows it."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ..bind import syntax
 from ..bind.names import COST, GRADIENT, OTHER, PREDICTOR, SIGMOID_FUNCTION, TRAINER, suggests
 from ..bind.subjects import Subject
+from .reading import Finding, Kind
 
 FORMULA = f"{COST}|{GRADIENT}|{SIGMOID_FUNCTION}|{PREDICTOR}|.*propagate|softmax"
 EXERCISE = f"{FORMULA}|{TRAINER}"
@@ -22,7 +23,17 @@ def blanks(subjects: Sequence[Subject]) -> dict[Subject, int]:
     return dict(pair for name, pair in last.items() if name not in filled)
 
 
-def lost_result(subject: Subject) -> int | None:
+def unfinished(subjects: Sequence[Subject], blank: dict[Subject, int]) -> Iterator[Finding]:
+    """A finding for each blank exercise, and for each formula that returns nothing."""
+    lost = {subject: line for subject in subjects if (line := _lost_result(subject))}
+    for subject, line in (lost | blank).items():
+        name = "unfinished" if subject in blank else "missing-return"
+        kind: Kind = "cost" if subject.named(COST) else "gradient"
+        at = (subject.function.__code__.co_filename, line)
+        yield Finding(name, affects=kind, subject=subject, line=at)
+
+
+def _lost_result(subject: Subject) -> int | None:
     """The last line of a formula, if it sets a variable and the function does nothing with it."""
     function = _definition(subject)
     is_formula = subject.named(f"{FORMULA}|forward") and not subject.named(OTHER)

@@ -7,7 +7,8 @@ import numpy as np
 from ..models.cases import SIZES, gentle, wide
 from .reading import Doubt, Reading, close
 
-RESCALES = "it rescales the features or the logits; do that beforehand"
+# These are mistakes only if training shows that the logits are the usual ones.
+NEED_LOGITS = {"gradient-sign", "penalty-sign", "prediction-reversed", "logit-against-half"}
 
 
 def is_whole(reading: Reading) -> bool:
@@ -21,7 +22,8 @@ def accusation(reading: Reading) -> Reading | Doubt:
     """The kind of mistake that an output shows, though it matches no one formula."""
     case, is_cost = wide(reading.size)[0], reading.kind == "cost"
     if _rescales(reading):
-        return Doubt(reading.subject, reading.kind, RESCALES, firm=True)
+        why = "it rescales the features or the logits; do that beforehand"
+        return Doubt(reading.subject, reading.kind, why, firm=True, excuses=NEED_LOGITS)
     if reading.size[1] == 1 and _weighs_classes(reading):
         return Doubt(reading.subject, reading.kind, "it weighs one class more", firm=True)
     if not (is_cost or reading.is_step) and is_whole(reading):

@@ -1,0 +1,46 @@
+"""Code that cannot run, whatever it is given, in a program that has a model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..bind import syntax
+from ..bind.names import ASIDE, PREDICTOR
+from ..bind.search import Survey
+from ..models.cases import wide
+from ..run.loader import Program
+from ..run.outdated import removed_names
+from .errors import describe_error, fits_no_shape, is_undefined, line_of, slip_in_training_shapes
+from .predictors import is_predictor
+from .reading import Finding, Kind, Reading, attempt
+
+
+def crash(found: Survey, program: Program) -> Finding | None:
+    """An error that no inputs avoid: in a forward pass, or in a trainer after one step."""
+    subject, steps = found.subject, [r for r in found.readings if r.is_step]
+    runs = (attempt(replace(r.probe).whole, wide(r.size)[2]) for r in steps)
+    errors = [run for run in runs if isinstance(run, BaseException)]
+    computes = subject.uses_exp or (subject.multiplies and subject.takes_features)
+    is_forward = subject.named(PREDICTOR) or (computes and not subject.named(ASIDE))
+    errors += found.failed.values() if is_forward and not found.ran else ()
+    slip = slip_in_training_shapes(found) if is_predictor(subject) else None
+    for error in errors:
+        is_unknown = isinstance(error, NameError) and is_undefined(error, subject, program)
+        if is_unknown or (error is slip and fits_no_shape(error)):
+            note, line = f"{describe_error(error, subject)}.", line_of(error, subject.files)
+            kind: Kind = "prediction" if subject.named(PREDICTOR) else "gradient"
+            return Finding("crash", note=note, affects=kind, subject=subject, line=line)
+    return None
+
+
+def outdated_code(readings: Sequence[Reading], program: Program) -> Iterator[Finding]:
+    """What no longer runs: anywhere in the file, and in other files' functions that count."""
+    code = [(file, syntax.nodes_in(file)) for file in sorted(program.own)]
+    code += [(r.subject.function.__code__.co_filename, r.subject.nodes) for r in readings]
+    defined = {name for name, x in program.definitions if syntax.library(x) != "numpy"}
+    uses = program.outdated + [use for part in code for use in removed_names(*part, defined)]
+    uses += [use for r in readings for use in r.probe.outdated]
+    for use in {use.old: use for use in reversed(uses)}.values():
+        at, note = (use.filename, use.line), f"It has {use.old}: write {use.new}."
+        owners = ((r.kind, r.subject) for r in readings if at in r.subject.lines)
+        kind, subject = next(owners, (None, None))
+        yield Finding("outdated-code", note=note, affects=kind, subject=subject, line=at)
