@@ -155,11 +155,17 @@ class Layout:
                 return self._table(case, subject)
             case Role.PARAMETERS | Role.CACHE | Role.SETTINGS if subject:
                 return self._record(role, case, subject)
+            case Role.RATE if subject:
+                return subject.rate
+            case Role.W2:
+                return case.w[-1].copy()
+            case Role.ROWS:
+                return np.arange(case.m)
+            case Role.HISTORY:
+                return History()
         features = len(case.w) + self.intercept.startswith("ones")
         sizes = {Role.SAMPLES: case.m, Role.FEATURES: features, Role.CLASSES: max(self.k, 2)}
-        numbers = {Role.B: case.b, Role.L2: case.l2, Role.W2: case.w[-1].copy()}
-        rate = {Role.RATE: subject and subject.rate, Role.ROWS: np.arange(case.m)}
-        return {**CONSTANTS, **sizes, **numbers, **rate, Role.HISTORY: History()}[role]
+        return {Role.B: case.b, Role.L2: case.l2, **sizes, **CONSTANTS}[role]
 
     def theta(self, case: Case) -> Array:
         """The weights, with the intercept where it belongs."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, TypeGuard
 
 from .names import TRAINER, Role, roles_of, suggests
-from .syntax import LoopNode, arguments, callee, copied, loaded, name_of, stored, words
+from .syntax import LoopNode, arguments, callee, copied, loaded, name_of, stored, walk, words
 
 INCREMENT = r"(\w+) (\+=|= \1 \+) 1"
 
@@ -17,7 +17,7 @@ def updates(loop: ast.AST) -> dict[str, ast.Assign | ast.AugAssign]:
     """The variables that a loop moves, as in `w -= step` or `w = f(w)`, and where it does."""
     found: dict[str, ast.Assign | ast.AugAssign] = {}
     sources: dict[str, set[str]] = {}  # For `new = w - step`, and then `w = new`.
-    for node in sorted(ast.walk(loop), key=lambda node: getattr(node, "lineno", 0)):
+    for node in sorted(walk(loop), key=lambda node: getattr(node, "lineno", 0)):
         match node:
             case ast.AugAssign(target, ast.Add() | ast.Sub(), value) if loaded(value):
                 found[name_of(target)] = node
@@ -33,6 +33,7 @@ def updates(loop: ast.AST) -> dict[str, ast.Assign | ast.AugAssign]:
     return found
 
 
+@lru_cache(maxsize=4096)
 def counts_steps(loop: LoopNode) -> bool:
     """Whether a loop's first line speaks of epochs or iterations."""
     header = loop.iter if isinstance(loop, ast.For) else loop.test
@@ -43,7 +44,7 @@ def counts_steps(loop: LoopNode) -> bool:
 def among(nodes: list[ast.AST], in_a_trainer: bool) -> list[LoopNode]:
     """The loops that may train, the likeliest first. A whole run for each class or fold is none."""
     found = [node for node in nodes if isinstance(node, LoopNode)]
-    runs = [n for n in found if any(x in found and counts_steps(x) for x in ast.walk(n))]
+    runs = [n for n in found if any(x in found and counts_steps(x) for x in walk(n))]
     found = [node for node in found if counts_steps(node) or node not in runs]
     possible = [n for n in found if trains(n) or (in_a_trainer and not _is_over_weights(n))]
     return sorted(possible, key=trains, reverse=True)
@@ -56,7 +57,7 @@ def _is_over_weights(loop: LoopNode) -> bool:
     counted = (node for node in assignments if re.fullmatch(INCREMENT, ast.unparse(node)))
     counters = stored(getattr(loop, "target", ast.Pass())).union(*map(stored, counted))
     moved = set(updates(loop)) - counters
-    written = (n for n in ast.walk(loop) if type(n) is ast.Subscript and type(n.ctx) is ast.Store)
+    written = (n for n in walk(loop) if type(n) is ast.Subscript and type(n.ctx) is ast.Store)
     indexed = {name_of(entry) for entry in written if loaded(entry.slice) & counters}
     weights = any(Role.W in roles_of(name) for name in moved & indexed)
     return weights or bool(moved and moved <= indexed)
@@ -66,7 +67,7 @@ def trains(loop: ast.AST) -> TypeGuard[LoopNode]:
     """Whether a loop looks like training, rather than a sum over samples or a plot."""
     if not isinstance(loop, LoopNode) or _is_over_weights(loop):
         return False
-    calls = {callee(part) for node in loop.body for part in ast.walk(node)}
+    calls = {callee(part) for node in loop.body for part in walk(node)} - {""}
     if counts_steps(loop) or any(suggests(f"{TRAINER}|backward", name) for name in calls):
         return True
     return any(_is_step(name, node, loop) for name, node in updates(loop).items())
@@ -74,9 +75,9 @@ def trains(loop: ast.AST) -> TypeGuard[LoopNode]:
 
 def _is_step(name: str, update: ast.Assign | ast.AugAssign, loop: LoopNode) -> bool:
     """A total is read only to be added to. Weights are read before that too, or move at a rate."""
-    parts: list[Any] = [part for part in ast.walk(loop) if name_of(part) == name]
+    parts: list[Any] = [part for part in walk(loop) if name_of(part) == name]
     fed_back = any(type(n.ctx) is ast.Load and n.lineno < update.lineno for n in parts)
-    calls: list[Any] = [x for x in ast.walk(update.value) if callee(x) not in ("", "append")]
+    calls: list[Any] = [x for x in walk(update.value) if callee(x) not in ("", "append")]
     passed = any(name in words(x) for call in calls for x in arguments(call).values())
     rate = any(roles_of(word) - {Role.L2} == {Role.RATE} for word in words(update.value))
     return fed_back or rate or Role.W in roles_of(name) or passed

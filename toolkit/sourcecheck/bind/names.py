@@ -125,8 +125,13 @@ def as_written(name: str) -> str:
 @cache
 def suggests(pattern: str, name: str) -> bool:
     """Whether a name, such as `computeCost` or `_w`, fits one of the patterns above."""
-    snake = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", as_written(name.rpartition(".")[2]))
-    return re.fullmatch(pattern, snake.lower().strip("_")) is not None
+    return re.fullmatch(pattern, _in_snake_case(name)) is not None
+
+
+@cache
+def _in_snake_case(name: str) -> str:
+    last = as_written(name.rpartition(".")[2])
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", last).lower().strip("_")
 
 
 @cache

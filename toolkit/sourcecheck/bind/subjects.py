@@ -161,7 +161,7 @@ class Subject(Contents):
         self.counts_steps = any(loops.counts_steps(loop.node) for loop in self.loops)
         meant = self.counts_steps or self.named(TRAINER) or not self.named(f"{COST}|{GRADIENT}")
         self.trains = bool(self.loops) and meant
-        parts = {type(part) for loop in self.loops for part in ast.walk(loop.node)}
+        parts = {type(part) for loop in self.loops for part in syntax.walk(loop.node)}
         self.may_stop_early = bool(parts & {ast.Break, ast.Return, ast.Continue})
 
     def _read_words(self) -> None:

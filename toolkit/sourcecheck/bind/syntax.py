@@ -15,13 +15,13 @@ LoopNode = ast.For | ast.While
 
 
 def nodes_in(*files: str) -> list[Any]:
-    return [node for file in files for node in _walk("".join(linecache.getlines(file)))]
+    return [node for file in files for node in _nodes("".join(linecache.getlines(file)))]
 
 
 @lru_cache(maxsize=512)
-def _walk(source: str) -> list[ast.AST]:
+def _nodes(source: str) -> list[ast.AST]:
     with suppress(SyntaxError):
-        return list(ast.walk(ast.parse(source)))
+        return walk(ast.parse(source))
     return []
 
 
@@ -30,8 +30,17 @@ def copied(node: ast.stmt) -> Any:
 
 
 @lru_cache(maxsize=4096)
+def walk(node: ast.AST) -> list[Any]:
+    """A node and all that are inside it, but for the `Load` and `Store` of each name."""
+    nodes = [node]
+    for part in nodes:
+        nodes += (x for x in ast.iter_child_nodes(part) if not isinstance(x, ast.expr_context))
+    return nodes
+
+
+@lru_cache(maxsize=4096)
 def _names(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
-    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
+    return {n.id for n in walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
 
 
 def loaded(node: ast.AST) -> set[str]:
@@ -45,7 +54,7 @@ def stored(node: ast.AST) -> set[str]:
 @lru_cache(maxsize=4096)
 def words(node: ast.AST) -> set[str]:
     """The variables that some code reads, and the attributes that it uses."""
-    return loaded(node) | {n.attr for n in ast.walk(node) if isinstance(n, ast.Attribute)}
+    return loaded(node) | {n.attr for n in walk(node) if isinstance(n, ast.Attribute)}
 
 
 def name_of(node: ast.AST | None) -> str:
@@ -75,7 +84,7 @@ def calls_to(name: str, files: Iterable[str]) -> list[tuple[str, ast.Call]]:
 @lru_cache(maxsize=512)
 def _calls(source: str) -> dict[str, list[ast.Call]]:
     calls: dict[str, list[ast.Call]] = {}
-    for node in _walk(source):
+    for node in _nodes(source):
         if isinstance(node, ast.Call):
             calls.setdefault(callee(node), []).append(node)
     return calls
@@ -107,7 +116,7 @@ def is_parameter(value: Any) -> bool:
 def needed(statements: list[ast.stmt]) -> set[str]:
     """The names that definitions, loops and calls read, and those that go into them."""
     names: set[str] = set()
-    for part in (part for node in statements for part in ast.walk(node)):
+    for part in (part for node in statements for part in walk(node)):
         if isinstance(part, ast.FunctionDef | ast.Lambda):
             own = {argument.arg for argument in part.args.args} | stored(part)
             names |= (loaded(part) - own) | loaded(part.args)

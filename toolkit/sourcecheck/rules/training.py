@@ -53,7 +53,7 @@ def _may_update_later(probe: Probe, loop: Loop) -> bool:
     """Whether there is an update under a condition, or one of the weights in a loop around it."""
     weights = {name_in(path) for path in probe.state.weights} if probe.state else set()
     around = (other.node for other in probe.subject.loops if loop.node.lineno in other.body)
-    branches = (node for node in ast.walk(loop.node) if isinstance(node, ast.If))
+    branches = (node for node in syntax.walk(loop.node) if isinstance(node, ast.If))
     return any(map(loops.updates, branches)) or any(weights & {*loops.updates(x)} for x in around)
 
 
@@ -104,7 +104,7 @@ def missing_start(step: Reading) -> Finding | None:
 
 
 def _is_set_elsewhere(name: str, update: ast.stmt, stores: list[ast.Name]) -> bool:
-    return bool({node for node in stores if node.id == name}.difference(ast.walk(update)))
+    return bool({node for node in stores if node.id == name}.difference(syntax.walk(update)))
 
 
 def _crude_update(update: Reading) -> str | None:
@@ -125,7 +125,7 @@ def _early_exit(body: list[ast.stmt]) -> ast.stmt | None:
     for node in body:
         if isinstance(node, ast.Return | ast.Break):
             return node
-        if any(isinstance(part, ast.Continue) for part in ast.walk(node)):
+        if any(isinstance(part, ast.Continue) for part in syntax.walk(node)):
             break
         logs = isinstance(node, ast.If) and re.fullmatch(r"\w+ % .* == 0", ast.unparse(node.test))
         if logs and (found := _early_exit(getattr(node, "body", []))):

@@ -40,7 +40,7 @@ def _lost_result(subject: Subject) -> int | None:
     if not (function and is_formula and (subject.uses_exp or subject.uses_log)):
         return None
     effects = ast.Return | ast.Yield | ast.Global | ast.Nonlocal | ast.AugAssign
-    for node in ast.walk(function):
+    for node in syntax.walk(function):
         keeps = type(node) is not ast.Name and type(getattr(node, "ctx", None)) is ast.Store
         if keeps or isinstance(node, effects) or (type(node) is ast.Expr and syntax.loaded(node)):
             return None
@@ -60,7 +60,7 @@ def _blank_line(subject: Subject) -> int | None:
             break
         if isinstance(statement, ast.Raise) and "NotImplemented" in ast.unparse(statement):
             return statement.lineno
-    nodes = [node for statement in function.body for node in ast.walk(statement)]
+    nodes = [node for statement in function.body for node in syntax.walk(statement)]
     arguments = {argument.arg for argument in function.args.args}
     takes_one = subject.named(f"{SIGMOID_FUNCTION}|{PREDICTOR}")
     empty = len(arguments - {"self"}) >= (1 if takes_one else 2)

@@ -128,7 +128,7 @@ class Loader:
     def define(self, node: ast.FunctionDef | ast.ClassDef, filename: str, scope: Scope) -> None:
         if node.name in scope:
             self.program.redefined.add(node.name)
-        for part in ast.walk(node):
+        for part in syntax.walk(node):
             for name in part.names if isinstance(part, ast.Global) else ():
                 scope.setdefault(name, UNSET)
         self.program.unread.pop(node.name, None)
@@ -164,7 +164,7 @@ class Loader:
                     return eval(compile(ast.Expression(argument), filename, "eval"), scope)
             return UNSET
 
-        for call in (part for part in ast.walk(node) if isinstance(part, ast.Call)):
+        for call in (part for part in syntax.walk(node) if isinstance(part, ast.Call)):
             passed = {key: value(argument) for key, argument in syntax.arguments(call).items()}
             self.program.calls.setdefault(syntax.callee(call), passed)
 
@@ -267,4 +267,4 @@ def _is_pure(node: ast.expr, scope: Scope) -> bool:
             return isinstance(owner, type) or name in ("parameters", "to")
         return owner is UNSET or suggests(PURE_BUILTINS, root) or syntax.library(owner) in PURE
 
-    return all(is_pure(part) for part in ast.walk(node) if isinstance(part, ast.Call))
+    return all(is_pure(part) for part in syntax.walk(node) if isinstance(part, ast.Call))
