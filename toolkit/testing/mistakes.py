@@ -589,6 +589,12 @@ _ENTRIES = (
         "Follow the order in the definition, or pass the arguments by name.",
     ),
     Mistake(
+        "results-crossed", "indexing",
+        "A caller takes two of the function's results in each other's places.",
+        "The function passes its own tests, and the code after the call fails or is wrong.",
+        "Unpack the results in the order of the `return`.",
+    ),
+    Mistake(
         "misplaced-index", "indexing",
         "An index or a loop's range is wrong.",
         "The result depends on the order of the samples, or of the features.",
@@ -604,6 +610,12 @@ _ENTRIES = (
         "The function works out its result, and never returns it.",
         "Its caller gets `None`, and fails with an error about `NoneType`.",
         "End the function with `return` and the result.",
+    ),
+    Mistake(
+        "results-miscounted", "crash",
+        "A caller unpacks more or fewer results than the function returns.",
+        "A ValueError about too many, or not enough, values to unpack.",
+        "Give the caller one name for each result in the `return`.",
     ),
     Mistake(
         "outdated-code", "crash",
@@ -639,6 +651,12 @@ _ENTRIES = (
         "prediction-without-bias", "predict",
         "The prediction leaves out the bias that training fits.",
         "The cost is low, but the accuracy is poor on unbalanced classes.",
+        "Compute the logits as training does: `Z = w @ X + b`.", CLASSIFIER,
+    ),
+    Mistake(
+        "prediction-without-weights", "predict",
+        "The prediction is made from the features alone, and never uses the weights.",
+        "Training makes no difference, and there is a class for each feature of each sample.",
         "Compute the logits as training does: `Z = w @ X + b`.", CLASSIFIER,
     ),
     Mistake(
@@ -703,10 +721,22 @@ _ENTRIES = (
     ),
     Mistake(
         "rate-ignored", "training-loop",
-        "The trainer takes a learning rate, and never uses it.",
+        "The trainer is given a learning rate, and never uses it.",
         "Changing the rate makes no difference.",
         "Multiply the gradient by that argument, or pass it on in place of a fixed number.",
         DESCENT,
+    ),
+    Mistake(
+        "steps-ignored", "training-loop",
+        "The trainer is given a number of iterations, and never uses it.",
+        "Asking for more iterations makes no difference.",
+        "Count the loop's passes with that number, or pass it on.", DESCENT,
+    ),
+    Mistake(
+        "training-lost", "training-loop",
+        "The loop is right, but what it learns is not what is returned, kept or used to predict.",
+        "The cost falls, and the predictions are those of an untrained model.",
+        "Hand on the weights and the bias that the loop updates.", DESCENT,
     ),
     Mistake(
         "unfinished", "unfinished",

@@ -95,22 +95,28 @@ def _lacks_self(member: Any, owner: str, program: Program) -> bool:
 
 def _construct(kind: type, program: Program) -> Any:
     """An instance, from the script's arguments or guesses. Its data and sizes are set per call."""
-    layout, arguments = Layout(), {}
-    with suppress(BaseException), Tracer():
-        for slot in _arguments(kind.__name__, _parameters(kind), program):
-            roles = [role for role in (Role.X, Role.Y, Role.W) if role in roles_of(slot.name)]
-            if slot.value is UNSET and roles:
-                arguments[slot.name] = layout.value(roles[0], gentle(layout.size)[0])
-            elif slot.value is UNSET or isinstance(slot.value, Count):
-                arguments[slot.name] = Count(CLASSES if Role.CLASSES in roles_of(slot.name) else 2)
-            else:
-                arguments[slot.name] = slot.value
-        instance = kind(**arguments)
+    try:
+        slots = _arguments(kind.__name__, _parameters(kind), program)
+        arguments = {slot.name: _for_a_constructor(slot) for slot in slots}
+        with Tracer():
+            instance = kind(**arguments)
         if any(isinstance(value, np.ndarray) for value in arguments.values()):
             whole = {key: x for key, x in vars(instance).items() if type(x) is int}
             vars(instance).update({k: Count(x) for k, x in whole.items() if 1 < x <= SIZES[0]})
-        return instance
-    return None if inspect.isabstract(kind) else object.__new__(kind)
+    except BaseException as error:
+        program.failed_constructors[kind] = error
+        return None if inspect.isabstract(kind) else object.__new__(kind)
+    return instance
+
+
+def _for_a_constructor(slot: Slot) -> Any:
+    layout = Layout()
+    roles = [role for role in (Role.X, Role.Y, Role.W) if role in roles_of(slot.name)]
+    if slot.value is UNSET and roles:
+        return layout.value(roles[0], gentle(layout.size)[0])
+    if slot.value is UNSET or isinstance(slot.value, Count):
+        return Count(CLASSES if Role.CLASSES in roles_of(slot.name) else 2)
+    return slot.value
 
 
 def _parameters(target: Any) -> list[inspect.Parameter]:

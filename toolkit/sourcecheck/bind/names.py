@@ -16,8 +16,8 @@ class Role(Enum):
         r"|.*_x|table|feature_?(mat|vec).*|datos|caracter.*|entradas?|donnees|daten|merkmale|shuju"
     )
     Y = (
-        r"(train|training|test|val|true|batch|class)?_?(ys?|yi|yb|labels?|labs|lbls?|targets?)(_?(true|train"
-        r"|test|val.*|batch|real|actual|mat.*|arr.*|vec.*|list|col|pm|tr|te|v|i|\d|data|one_?hot|oh|enc.*))?"
+        r"(train|training|test|val|true|batch|class)?_?(ys?|yi|yb|t(?=_)|labels?|labs|lbls?|targets?)(_?(true|train"
+        r"|test|val.*|batch|real|actual|mat.*|arr.*|vec.*|list|col|pm|tr|te|va|v|i|\d|data|one_?hot|oh|enc.*))?"
         r"|.*one_?hot.*|t|(?!p_).*_y|actual.*|truth|ground_truth|gold|classes|outcomes?"
         r"|signs|response|etiquet.*|rotulos?|biaoqian|sentiment"
     )
@@ -92,10 +92,11 @@ PREDICTOR = r"(?!.*(prob|plot))(.*_)?(pred|classif|infer|vorhersag).*"
 PROBABILITIES = r".*proba.*|pred.*_probs?"
 ANY_PREDICTOR = f"{PREDICTOR}|{PROBABILITIES}"  # Of classes, or of their probabilities.
 MULTICLASS = r".*(softmax|logsumexp|multinomial|multi_?class|one_?hot).*|cross_entropy_loss"
+EACH_CLASS = r"(n|num)_?(labels|classes)|.*(one_?vs|ov[ar]\b).*"  # One model for each class.
 REGULARISED = r"(?!.*(un|non?|without)_?reg).*((?<!log)(?<!log_)reg(?!res)|l2|ridge|penal).*"
 BATCH_SIZE = r"(mini_?)?batch(_?(size|sz|len))?"
 STOPPING = r"(.*_)?(tol|tolerance|converg.*|precision)|eps(ilon)?"  # A limit on a change.
-HELD_OUT = r".*(test|val|dev|2).*"
+HELD_OUT = r".*(test|val|dev|2).*|[xy]_?(te|ts|va)"
 SIGMOID_FUNCTION = (
     r"(?!(d|log|grad|deriv.*|inv.*|test|plot)_)(\w+_)?(sigmoi?d.?|sigm?|logistic|expit)(_?f.*n.*)?"
 )
@@ -138,3 +139,9 @@ def _in_snake_case(name: str) -> str:
 def roles_of(name: str) -> frozenset[Role]:
     """The roles that a name suggests."""
     return frozenset(role for role in Role if suggests(role.value, name))
+
+
+def roles_of_updated(name: str) -> frozenset[Role]:
+    """For a variable that a loop updates, which is weights if it is `theta_batch` or `w_reg`."""
+    is_number = not roles_of(name).isdisjoint([Role.B, Role.W2])
+    return roles_of(name) | roles_of("" if is_number else name.partition("_")[0]) & {Role.W}

@@ -94,8 +94,6 @@ def _guesses(slot: Slot, subject: Subject, looping: bool) -> set[Role]:
     if named := subject.hints(slot):
         is_core = named & (CORE | {Role.X2, Role.W2}) and slot.name.lower() not in ("a", "t")
         barred = COUNTS | AROUND_A_LOOP | ({Role.B} if slot.name[1:] else set())
-        if slot.name == "y" and any(other.name == "t" for other in subject.slots):
-            return {Role.PROBABILITY}  # Bishop's book calls the labels t, and the predictions y.
         return CORE | DATASETS | BUNDLES if is_core else set(RARITY) - barred
     if looping:
         return set(RARITY) - FORWARD
@@ -112,6 +110,8 @@ def _keeping(slot: Slot, named: Set[Role], possible: Set[Role], looping: bool) -
     is_input = slot.place == "argument" or (slot.place == "self" and blank and not looping)
     if Role.B in named & possible and is_input:
         return {}
+    if looping and slot.value is None and not named:  # An option, as a loop has its own weights.
+        return {Role.KEEP: 0.0}
     # What one call passes, another need not.
     return {Role.KEEP: IGNORED if blank or slot.is_passed or possible & named else 0.0}
 

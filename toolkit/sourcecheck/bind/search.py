@@ -23,7 +23,7 @@ from ..trace.tracer import Exhausted, Loop
 from ..trace.values import UNSET, Leaves
 from . import layouts as shapes
 from .layouts import BATCHES, CLASSES, ODD, USUAL, Layout, Layouts, layouts
-from .names import COST, GRADIENT, MULTICLASS, OTHER, PREDICTOR, suggests
+from .names import COST, EACH_CLASS, GRADIENT, MULTICLASS, OTHER, PREDICTOR, suggests
 from .roles import ARRAYS, CORE, FORWARD, SHAPING, Choices, Roles, assignments, bindings
 from .subjects import Subject
 from .syntax import reads_two_axes
@@ -155,7 +155,9 @@ class Survey:
             same = [c for c in choices if arrays <= {*enumerate(c[1])}]
             alike = [(0.0, x) for _, x in every if x.shapes == best[0].probe.layout.shapes]
             best = self._best(best, same, alike, loop, GLANCE)
-        if subject.uses_exp and "sum" in subject.words and not any(r.right for r in best):
+        normalises = subject.uses_exp and "sum" in subject.words
+        picks = "argmax" in subject.words and any(suggests(EACH_CLASS, x) for x in self.words)
+        if (normalises or picks) and not any(r.right for r in best):
             best = self._best(best, likely, softmax(), loop, GLANCE)
         if all(r.kind == "bias gradient" or (loop and not _moves(best)) for r in best):
             narrow = self._best([], likely, self._narrow(loop, kinds), loop, few)

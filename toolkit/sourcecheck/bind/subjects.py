@@ -199,6 +199,13 @@ class Subject(Contents):
         values = (slot.value for slot in self.slots if Role.X in self.hints(slot))
         return any(type(X) is np.ndarray and X.size > 3 and X.size == len(X) for X in values)
 
+    @property
+    def calls_by_name(self) -> list[tuple[str, ast.Call]]:
+        """The program's calls to it, each with its file; or none, if another has its name."""
+        names = [x.name for x in syntax.nodes_in(*self.files) if isinstance(x, ast.FunctionDef)]
+        is_only_one = names.count(self.short_name) == 1 and self.cut_from is None
+        return syntax.calls_to(self.short_name, self.files) if is_only_one else []
+
     def named(self, pattern: str) -> bool:
         return suggests(pattern, self.name)
 
@@ -213,9 +220,10 @@ class Subject(Contents):
         if role := self.witnessed.get(slot) or self.learnt.get(slot):
             return frozenset([role])
         telling = (name for name in slot.aliases if name[1:] or name in "XxYyWwb")
-        roles = roles_of(slot.name) or frozenset().union(*map(roles_of, telling))
-        if slot.name in self.moved and not roles & {Role.B, Role.W2}:
-            roles |= roles_of(slot.name.partition("_")[0]) & {Role.W}  # `theta_batch`, `w_reg`
+        roles = (names.roles_of_updated if slot.name in self.moved else roles_of)(slot.name)
+        roles = roles or frozenset().union(*map(roles_of, telling))
+        if slot.name == "y" and any(other.name == "t" for other in self.slots):
+            roles |= {Role.PROBABILITY}  # Bishop's book calls the labels t, and the predictions y.
         return roles & COUNTS if slot.name in self.counts else roles
 
 

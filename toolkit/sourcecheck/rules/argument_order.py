@@ -1,6 +1,5 @@
 """Find a call that passes a function two of its arguments in each other's places."""
 
-import ast
 from collections.abc import Mapping, Set
 from dataclasses import replace
 from itertools import combinations
@@ -9,11 +8,11 @@ from ..bind import syntax
 from ..bind.layouts import BATCHES, ONE_SAMPLE, SOFTMAX
 from ..bind.names import Role, roles_of
 from ..bind.roles import CORE
-from ..bind.subjects import Slot, Subject
+from ..bind.subjects import Slot
 from .match import read_anew
 from .reading import Finding, Reading
 
-TOLD_APART = {*CORE, Role.PROBABILITY}  # The roles for which a variable's name is a good guide.
+TOLD_APART = {*CORE, Role.PROBABILITY, Role.RATE, Role.STEPS}  # Names are a good guide to these.
 ORDER = "It takes `{}` before `{}`."
 
 
@@ -32,8 +31,7 @@ def crossed_in_the_text(reading: Reading) -> Finding | None:
     subject, bound = reading.subject, reading.probe.bound
     slots = [slot for slot in subject.slots if slot.place == "argument"]
     named = {slot: role for slot, role in bound.items() if role in roles_of(slot.name)}
-    calls = syntax.calls_to(subject.short_name, subject.files) if _has_own_name(subject) else []
-    for file, call in calls:
+    for file, call in subject.calls_by_name:
         pairs = zip(slots, map(syntax.name_of, call.args), strict=False)
         for one, other in _crossed(named, {slot: roles_of(name) for slot, name in pairs}):
             called = _exchanged(reading, one, other)
@@ -63,8 +61,3 @@ def _holds_in_some_shape(reading: Reading) -> bool:
     """The order of a product does not matter for one sample, or if X is the other way up."""
     shapes = SOFTMAX if reading.size[1] > 1 else BATCHES | ONE_SAMPLE
     return any(reading.holds(samples=samples, w=w, y=y) for samples, w, y in shapes)
-
-
-def _has_own_name(subject: Subject) -> bool:
-    nodes = syntax.nodes_in(*subject.files)
-    return [x.name for x in nodes if isinstance(x, ast.FunctionDef)].count(subject.short_name) == 1

@@ -30,8 +30,8 @@ OBSTACLES: dict[type[BaseException], str] = {
 SLIPS = (
     r"not callable|positional argument|keyword argument|bitwise_xor|for \^|to Python scalars"
     r"|truth value of an array|Cannot cast ufunc|interpreted as an integer|multiply sequence"
-    r"|as a data type|'(map|filter|zip|dict_keys|dict_values|builtin_function_or_method)'"
-    rf"|index {SIZES[0]} is out of bounds"
+    r"|as a data type|'(map|filter|zip|dict_keys|dict_values|(builtin_function_or_)?method)'"
+    rf"|'int' object is not iterable|index {SIZES[0]} is out of bounds"
 )
 SHAPES = r"broadcast|not aligned|core dimension|cannot reshape"  # In NumPy's errors.
 TRIED = 8  # Failed calls that are made again on a square X.

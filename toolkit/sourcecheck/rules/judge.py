@@ -12,6 +12,7 @@ from ..bind.names import (
     Role,
 )
 from ..bind.search import Survey
+from ..bind.subjects import Subject
 from ..models.conventions import Convention
 from ..run.loader import Program
 from .argument_order import crossed_in_a_run, crossed_in_the_text
@@ -23,9 +24,12 @@ from .pairing import disagreements, is_only_logged
 from .predictors import is_predictor, unlike_training, unread_predictor
 from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading
 from .relevance import Relevant
-from .training import ignored_rate, missing_start
+from .settings import ignored_setting
+from .starting_values import starting_mistakes
 from .unfinished import blanks, unfinished
 from .unmatched import Unmatched
+from .unpacking import unpacking_mistake
+from .whole_training import WholeTraining
 
 
 @dataclass
@@ -66,12 +70,15 @@ class Judgement:
         subjects = [found.subject for found in self.surveys]
         yield from unexpected(sound, self.expect)
         yield from disagreements(sound)
-        if not (self.program.absent or self.program.unread):
-            yield from map(missing_start, sound)
+        for reading in sound:
+            yield from starting_mistakes(reading, self.program)
+        yield from self._whole_training(sound, subjects)
         trainers = [r.subject for r in sound if r.is_step and r.subject.cut_from is None]
         trainers += [subject for subject in subjects if any(map(subject.calls, trainers))]
-        yield from map(ignored_rate, trainers)
+        yield from map(ignored_setting, trainers)
         yield from map(crossed_in_the_text, right)
+        reached = {f for subject in trainers + [r.subject for r in right] for f in subject.reach}
+        yield from (unpacking_mistake(s) for s in subjects if s.function in reached)
         yield from unfinished(subjects, self.blank)
         if self.known or self.relevant.doubts:  # Or else there is no model to fail.
             yield from (crash(s, self.program) for s in self.surveys if s.subject not in self.blank)
@@ -79,6 +86,16 @@ class Judgement:
             yield from outdated_code(self.readings + predictions, self.program)
         for prediction in (r for r in self.forward if r.right and is_predictor(r.subject)):
             yield unlike_training(prediction, self.readings, subjects)
+
+    def _whole_training(
+        self, sound: list[Reading], subjects: list[Subject]
+    ) -> Iterator[Finding | Doubt | None]:
+        predictors = [r.subject for r in self.forward if r.right and is_predictor(r.subject)]
+        steps = [r for r in sound if r.is_step and r.probe.loop and r.subject.cut_from is None]
+        for subject in (s for s in subjects if s.cut_from is None and s not in self.blank):
+            taken = [step for step in steps if step.subject.function in subject.reach]
+            for step in sorted(taken, key=lambda step: step.subject is not subject)[:1]:
+                yield WholeTraining(subject, step, predictors, self.program).charge()
 
     def _sifted(self, charges: list[Finding | Doubt | None]) -> list[Finding]:
         """The findings that stand, each once. One that rests on a guess becomes a doubt."""

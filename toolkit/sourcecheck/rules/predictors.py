@@ -41,6 +41,8 @@ def unlike_training(
     """A predictor must take X, and look for b, as the trainer beside it does."""
     method, ours = prediction.subject, prediction.probe.layout
     beside = [r for r in readings if r.subject.instance is method.instance]
+    if beside and _takes_features_for_logits(prediction):
+        return Finding("prediction-without-weights", affects="prediction", subject=method)
     if name := _bias_mistake(prediction, beside):
         return Finding(name, prediction)
     steps = [r for r in beside if r.is_step and r.right and r.size == prediction.size]
@@ -60,6 +62,13 @@ def unlike_training(
     intercept = theirs.intercept if remedy == ADDS_ONES else ours.intercept
     called = prediction.relaid(samples=theirs.samples, intercept=intercept)
     return Finding("features-unlike-training", called, affects="prediction")
+
+
+def _takes_features_for_logits(prediction: Reading) -> bool:
+    """Whether its only input is read as logits, though it and all its callers call that X."""
+    bound = prediction.probe.bound
+    names = (name for slot in bound for name in (slot.name, *slot.aliases))
+    return [*bound.values()] == [Role.LOGIT] and all(name.startswith("X") for name in names)
 
 
 def _bias_mistake(prediction: Reading, beside: Sequence[Reading]) -> str | None:

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..bind import loops, syntax
-from ..bind.names import STOPPING, Role, roles_of, suggests
+from ..bind.names import STOPPING, Role, suggests
 from ..bind.subjects import Subject
 from ..models.cases import at_optimum, gentle, wide
 from ..models.conventions import Convention
 from ..trace.probe import Probe
 from ..trace.tracer import Loop
-from ..trace.values import UNSET, name_in
+from ..trace.values import name_in
 from .match import read_anew
 from .reading import Finding, Reading, close
 from .sampling import sampling_mistake
@@ -45,6 +45,7 @@ def standstill(step: Reading) -> str | None:
     if np.array_equal(ends[0], ends[2]):
         return "weights-reset" if loops.counts_steps(loop.node) or subject.loops == [loop] else None
     waits = subject.may_stop_early or subject.uses(".*batch.*") or not subject.uses_exp
+    waits |= step.probe.has(Role.TOLERANCE)  # The check makes that 0, and it may be the rate.
     is_still = close(ends[0], case.theta, 0) and not (waits or _may_update_later(step.probe, loop))
     return "weights-not-updated" if is_still else None
 
@@ -74,37 +75,6 @@ def loop_mistake(step: Reading) -> Finding | None:
     if _stops_while_moving(step):
         return Finding("stop-reversed", step)
     return Finding("one-sided-stop", step) if _stops_on_a_sign(step) else sampling_mistake(step)
-
-
-def ignored_rate(trainer: Subject) -> Finding | None:
-    """A trainer's only rate is an argument that is at most copied into a dict of results."""
-    rates = [slot for slot in trainer.slots if roles_of(slot.name) == {Role.RATE}]
-    unpacks = any(type(node) is ast.keyword and node.arg is None for node in trainer.nodes)
-    if len(rates) != 1 or rates[0].place != "argument" or rates[0].value is None or unpacks:
-        return None
-    kept = {value for node in trainer.nodes if type(node) is ast.Dict for value in node.values}
-    read = {node.id for node in trainer.nodes if type(node) is ast.Name and node not in kept}
-    finding = Finding("rate-ignored", affects="gradient", subject=trainer)
-    return None if rates[0].name in read else finding
-
-
-def missing_start(step: Reading) -> Finding | None:
-    """The check gives a script's loop its first weights, but the script must do so too."""
-    if not (step.is_step and step.probe.loop and step.subject.cut_from == ""):
-        return None
-    nodes = syntax.nodes_in(*step.subject.files)
-    stores = [node for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Store]
-    for slot in step.probe.bound:
-        update = loops.updates(step.probe.loop.node).get(slot.name)
-        if update and slot.value is UNSET and not _is_set_elsewhere(slot.name, update, stores):
-            at = step.subject.function.__code__.co_filename, update.lineno
-            note = f"`{slot}` is updated, but never given a first value."
-            return Finding("crash", note=note, affects="gradient", subject=step.subject, line=at)
-    return None
-
-
-def _is_set_elsewhere(name: str, update: ast.stmt, stores: list[ast.Name]) -> bool:
-    return bool({node for node in stores if node.id == name}.difference(syntax.walk(update)))
 
 
 def _crude_update(update: Reading) -> str | None:
@@ -143,8 +113,15 @@ def _second_step(step: Reading) -> str | None:
     first, second = case.theta - path[0], path[0] - path[1]
     anew = path[0] - (step.trajectory(case.at(path[0]), 1) or path)[0]
     size = np.abs(first).max()
-    if np.abs(second - first).max() < 1e-2 * np.abs(anew - first).max():
+    # The gradient may be taken at the old weights, the old bias, or both.
+    is_weight = np.arange(first.size) < case.w.size
+    starts = [np.where(old, case.theta, path[0]) for old in (is_weight, ~is_weight)]
+    stale = [first, *(x - (step.trajectory(case.at(x), 1) or path)[0] for x in starts)]
+    if any(np.abs(second - x).max() < 1e-2 * np.abs(anew - x).max() for x in stale):
         return "stale-gradient"
+    weights = slice(case.w.size)
+    if np.abs(second[weights]).max() < 1e-3 * np.abs(anew[weights]).max():
+        return None if step.is_stochastic else "weights-reset"
     shares = (1, 1 / case.m)  # The old total may have been divided by m already.
     carried = size and any(close((second - anew) / size, k * first / size, 1e-3) for k in shares)
     return "total-not-reset" if carried else None

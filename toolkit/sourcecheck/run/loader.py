@@ -49,6 +49,7 @@ class Program:
     own: set[str] = field(default_factory=set)  # The files that are the checked one's cells.
     redefined: set[str] = field(default_factory=set)
     unread: dict[str, str] = field(default_factory=dict)  # Code that was lost, and why.
+    failed_constructors: dict[type, BaseException] = field(default_factory=dict)
     outdated: list[Use] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)  # Modules that may define a missing name.
 

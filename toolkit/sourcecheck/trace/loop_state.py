@@ -10,7 +10,7 @@ import numpy as np
 from ..._types import Array
 from ..bind import loops, syntax
 from ..bind.layouts import Layout
-from ..bind.names import COST, GRADIENT, Role, roles_of, suggests
+from ..bind.names import COST, GRADIENT, Role, roles_of, roles_of_updated, suggests
 from ..models.cases import Case, gentle
 from .values import Leaves, Path, changes, name_in, overwrite
 
@@ -61,7 +61,8 @@ def find_state(
     def candidates(role: Role, size: int) -> list[Path]:
         ranks = {}
         for path in after:
-            name, roles = name_in(path), roles_of(name_in(path))
+            name = name_in(path)
+            roles = roles_of_updated(name) if name in moved else roles_of(name)
             known = before.get(path, after[path] if name in moved else None)
             if known is None or known.size != size or any(path[: len(p)] == p for p in taken):
                 continue

@@ -119,9 +119,9 @@ class Probe:
             return _joined(runs, np.concatenate)
         return self.whole(case, seed)
 
-    def whole(self, case: Case, seed: int = 0, j: int = 0) -> Leaves:
+    def whole(self, case: Case, seed: int = 0, j: int = 0, tracer: Tracer | None = None) -> Leaves:
         """Run the function to its end."""
-        self.tracer = Tracer(self.watch)
+        self.tracer = tracer or Tracer(self.watch)
         with self._installed(self.inputs(case, j), seed) as (call, variables):
             before = dict(leaves(variables()))
             with self.tracer:

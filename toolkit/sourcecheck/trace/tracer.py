@@ -1,5 +1,6 @@
 """Watch a learner's code run: stop what does not end, and pause at each pass of a loop."""
 
+import ast
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -8,7 +9,7 @@ from functools import cached_property
 from types import CodeType, FrameType
 from typing import Any, Self
 
-from ..bind.syntax import LoopNode
+from ..bind.syntax import LoopNode, walk
 from .events import LISTENERS
 
 MAX_LINES = 6000  # A gradient in plain loops takes a few hundred on the cases that are used.
@@ -55,6 +56,7 @@ class Tracer:
 
     Given a loop, it calls `visit(variables, at_pass)` at each line on the way there, as each pass
     starts and as the last one ends, and then abandons the call. `visit` may change the variables.
+    With `at_end`, the call goes on, and that is given the variables each time the loop is left.
     """
 
     watch: Watcher | None = None
@@ -63,6 +65,7 @@ class Tracer:
     shared: Collection[str] = ()  # The globals to count among the loop's variables.
     passes: int = 1
     every_line: bool = False  # Whether to visit at each line of a pass too.
+    at_end: Callable[[dict[str, Any]], None] | None = None
     lines: int = 0
     calls: Counter[CodeType] = field(default_factory=Counter)
     _start: int | None = None
@@ -100,6 +103,10 @@ class Tracer:
                 self._visit(frame)
         elif has_left and self._failed == self.lines - 1:
             self.loop = None  # An error has cut the pass short, though a handler may run yet.
+        elif has_left and self.at_end:
+            if event == "line" or not self._is_returning(line):
+                self._change(frame, self.at_end)
+            self._start = None
         elif event == "return":
             self._visit(frame)
         elif has_left:
@@ -113,13 +120,22 @@ class Tracer:
         elif self.every_line:
             self._visit(frame, between=False)
 
+    def _is_returning(self, line: int) -> bool:
+        """Whether a `return` inside the loop has already taken the variables' values."""
+        nodes = walk(self.loop.node) if self.loop else []
+        return any(type(x) is ast.Return and x.lineno <= line <= (x.end_lineno or 0) for x in nodes)
+
     def _visit(self, frame: FrameType, *, between: bool = True) -> None:
+        begun = between and self._start is not None
+        self._change(frame, lambda variables: self.visit(variables, begun))
+
+    def _change(self, frame: FrameType, edit: Callable[[dict[str, Any]], None]) -> None:
         assert self.loop is not None
         local, shared = frame.f_locals, frame.f_globals
         variables = {name: shared[name] for name in self.shared if name in shared} | dict(local)
         counter = getattr(getattr(self.loop.node, "target", None), "id", "")
         if type(variables.get(counter)) is int:
             variables[counter] = _Round(variables[counter])
-        self.visit(variables, between and self._start is not None)
+        edit(variables)
         for name, value in variables.items():
             (local if name in local else shared)[name] = value

@@ -51,7 +51,8 @@ def _numbers(value: Any) -> Array | None:
         if isinstance(value, (list, tuple)) and 0 < len(value) <= MAX_NUMBERS:
             if all(isinstance(x, Real) or getattr(x, "size", 0) == 1 for x in value):
                 return np.array([np.asarray(item).item() for item in value], dtype=float)
-            return np.array(value, dtype=float) if isinstance(value, list) else None
+            if isinstance(value, list):  # It may hold itself.
+                return np.array(value, dtype=float, ndmax=MAX_DEPTH)
         if hasattr(value, "__array__") or isinstance(value, Real):
             array = np.asarray(value.detach() if hasattr(type(value), "detach") else value)
             return array.astype(float) if array.dtype.kind in "fiubO" else None

@@ -1,0 +1,55 @@
+"""Find a caller that unpacks a function's results otherwise than they are returned."""
+
+import ast
+from collections.abc import Iterator
+
+from ..bind import syntax
+from ..bind.names import COST, GRADIENT, Role, suggests
+from ..bind.subjects import Subject
+from .reading import Finding
+
+TOLD_APART = (GRADIENT, COST, Role.B.value, Role.W.value)  # By a variable's name.
+Parts = list[ast.expr]
+
+
+def unpacking_mistake(subject: Subject) -> Finding | None:
+    """A caller expects more or fewer results than there are, or has two in each other's places."""
+    ends = [x.value for x in subject.nodes if isinstance(x, ast.Return | ast.Yield)] or [None]
+    returns = [_parts(value) if value else [] for value in ends]
+    if subject.target is not subject.function or None in returns:
+        return None
+    for line, targets in _unpackings(subject):
+        names = [_mistake(targets, results or []) for results in returns]
+        if all(names) and (name := names[-1]):
+            note = f"It returns `{', '.join(map(ast.unparse, returns[-1] or [])) or None}`."
+            return Finding(name, note=note, affects="gradient", subject=subject, line=line)
+    return None
+
+
+def _parts(node: ast.expr) -> Parts | None:
+    """Those of a tuple whose length is plain to see."""
+    is_plain = isinstance(node, ast.Tuple) and ast.Starred not in map(type, node.elts)
+    return getattr(node, "elts", None) if is_plain else None
+
+
+def _unpackings(subject: Subject) -> Iterator[tuple[tuple[str, int], Parts]]:
+    """Each line like `w, b = train(...)`. Another object's method may be a library's."""
+    files = {call: file for file, call in subject.calls_by_name}
+    for node in syntax.nodes_in(*{*files.values()}):
+        match node:
+            case ast.Assign([target], ast.Call(function) as call) if call in files:
+                is_ours = ast.unparse(function).removeprefix("self.") == subject.short_name
+                if is_ours and (targets := _parts(target)):
+                    yield (files[call], node.lineno), targets
+
+
+def _mistake(targets: Parts, results: Parts) -> str | None:
+    if len(targets) != len(results):
+        return "results-miscounted" if results else "missing-return"
+    pairs = {(_kind(one), _kind(other)) for one, other in zip(targets, results, strict=True)}
+    is_crossed = any(a and b and a != b and (b, a) in pairs for a, b in pairs)
+    return "results-crossed" if is_crossed else None
+
+
+def _kind(node: ast.expr) -> str | None:
+    return next((kind for kind in TOLD_APART if suggests(kind, syntax.name_of(node))), None)

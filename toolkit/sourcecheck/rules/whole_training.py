@@ -1,0 +1,150 @@
+"""Judge what surrounds a right loop: training must run to its end, and hand on what it learns."""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..bind import syntax
+from ..bind.layouts import BATCHES, ODD, SOFTMAX
+from ..bind.names import GRADIENT, HELD_OUT, Role, suggests
+from ..bind.roles import assignments
+from ..bind.subjects import Subject
+from ..models.cases import Case, wide
+from ..run.loader import Program
+from ..trace.probe import Probe
+from ..trace.training_run import TrainingRun
+from ..trace.values import UNSET, Count, Leaves, changes, leaves, name_in
+from .errors import SHAPES, SLIPS, describe_error, is_own, is_undefined, line_of
+from .reading import Doubt, Finding, Reading, attempt
+
+
+@dataclass
+class WholeTraining:
+    """A function that has a right step's loop, or calls the one that has."""
+
+    subject: Subject
+    step: Reading
+    predictors: Sequence[Subject]  # Those that are right.
+    program: Program
+
+    def __post_init__(self) -> None:
+        self.trainer, self.ending = self.step.for_several().probe, wide(self.step.size)[0]
+        self.trained = self.trainer.layout.theta(self.ending).ravel()
+        self.is_caller = self.subject is not self.trainer.subject
+
+    def charge(self) -> Finding | Doubt | None:
+        """The first way of calling that works is judged, or else the one that gets furthest."""
+        failures: dict[TrainingRun, BaseException] = {}
+        for run in (self._run(probe, self.ending) for probe in self._calls()):
+            outputs = attempt(run)
+            if run.last and run.weights_in(run.last).size != self.trained.size:
+                continue  # Arrays of the wrong shape have been broadcast.
+            if isinstance(outputs, dict):
+                return (self._lost(run, outputs) or self._other_labels(run)) if run.last else None
+            failures[run] = outputs
+        furthest = max(failures, key=lambda run: run.probe.tracer.lines, default=None)
+        if furthest and self._is_own(furthest, error := failures[furthest]):
+            line = line_of(error, self.subject.files)
+            return self._finding("crash", f"{describe_error(error, self.subject)}.", line)
+        return None
+
+    def _finding(self, name: str, note: str, line: tuple[str, int] | None = None) -> Finding:
+        return Finding(name, note=note, affects="gradient", subject=self.subject, line=line)
+
+    def _calls(self) -> list[Probe]:
+        """With the trainer's arrays, and then with others that a caller may turn into those."""
+        subject, own = self.subject, self.trainer.layout
+        if not self.is_caller:
+            return [] if own.per_sample else [replace(self.trainer, loop=None)]
+        if not (choices := assignments(subject, True)):
+            return []
+        optional = [slot.place == "argument" and slot.value is None for slot in subject.slots]
+        roles = tuple(Role.KEEP if optional[i] else role for i, role in enumerate(choices[0][1]))
+        shapes = SOFTMAX if own.k > 1 else [shape for shape in BATCHES if BATCHES[shape] < ODD]
+        every = (
+            Probe(subject, roles, replace(own, samples=samples, w=w, y=y, intercept=intercept))
+            for samples, w, y in [own.shapes, *shapes]
+            for intercept in (own.intercept, own.intercept.removeprefix("ones "))
+        )
+        usual = (probe for probe in every if probe.is_plain and not probe.layout.per_sample)
+        return list({probe.effective_layout: probe for probe in usual}.values())
+
+    def _run(self, probe: Probe, ending: Case) -> TrainingRun:
+        codes = {predictor.function.__code__ for predictor in self.predictors}
+        return TrainingRun(probe, self.trainer, ending, codes)
+
+    def _lost(self, run: TrainingRun, outputs: Leaves) -> Finding | None:
+        """Its results, or what it gives a predictor, stay the same whatever the loop has learnt.
+
+        That is a mistake if they hold something in place of the weights, or the weights but no b.
+        """
+        ending, state = self.ending, self.trainer.state
+        if not state or state.start or self._keeps_a_copy(run, outputs):
+            return None
+        gradients = [x for path, x in run.last.items() if suggests(GRADIENT, name_in(path))]
+        untrained = [x for x in [run.weights_in(run.first), *gradients] if x.size > 1]
+        trials = [(state.weights, replace(ending, w=-ending.w), untrained)]
+        trials += [(state.bias, replace(ending, b=-ending.b), [self.trained])] * bool(state.bias)
+        for paths, other, signs in trials:
+            if not isinstance(results := attempt(again := self._run(run.probe, other)), dict):
+                return None
+            for ours, theirs in (outputs, results), (run.predicted_from, again.predicted_from):
+                has_sign = any(np.array_equal(x, sign) for x in ours.values() for sign in signs)
+                if has_sign and not changes(ours, theirs):
+                    note = f"Nothing comes of the loop's last `{name_in(paths[0])}`."
+                    return self._finding("training-lost", note)
+        return None
+
+    def _keeps_a_copy(self, run: TrainingRun, outputs: Leaves) -> bool:
+        """Whether the loop may set weights aside on its way, such as the best or their mean."""
+        first, last = run.weights_in(run.first), run.weights_in(run.last)
+        alike = (x for x in outputs.values() if x.shape == first.shape == last.shape)
+        if any(np.linalg.norm(x - last) < np.linalg.norm(first - last) for x in alike):
+            return True
+        names = {name_in(path) for path in self.trainer.state.weights} if self.trainer.state else ()
+        nodes = (x for loop in self.trainer.subject.loops for x in syntax.walk(loop.node))
+        parts = (x for node in nodes if type(node) is ast.If for x in syntax.walk(node))
+        return any(type(x) is ast.Assign and syntax.words(x.value) & {*names} for x in parts)
+
+    def _other_labels(self, run: TrainingRun) -> Doubt | None:
+        """Its loop ends at the same weights, whatever labels it is given for training."""
+        probe, case, last = run.probe, run.case, run.weights_in(run.last)
+        given = (s for s, role in probe.bound.items() if role is Role.Y and s.place == "argument")
+        slots = [slot for slot in given if not suggests(HELD_OUT, slot.name)]
+        if not (slots and self.is_caller) or np.array_equal(last, run.weights_in(run.first)):
+            return None
+        labels = probe.layout.value(Role.Y, replace(case, Y=(case.Y + 1) % max(probe.layout.k, 2)))
+        again = self._run(replace(probe, overrides=dict.fromkeys(slots, labels)), self.ending)
+        attempt(again)
+        if not np.array_equal(last, again.weights_in(again.last)):
+            return None
+        why = f"it trains on other labels than its argument {slots[0]}"
+        return Doubt(self.subject, "gradient", why, firm=True)
+
+    def _is_own(self, run: TrainingRun, error: BaseException) -> bool:
+        """Whether an error cannot be put down to the data, or to a value that was made up."""
+        if isinstance(error, NameError):
+            return is_undefined(error, self.subject, self.program)
+        kept = (slot.value for slot in self.subject.slots if slot not in run.probe.bound)
+        if not is_own(run.probe, error) or any(x is UNSET or type(x) is Count for x in kept):
+            return False
+        if isinstance(error, KeyError):
+            return bool(run.last) and error.args[0] in self.subject.keys
+        line = line_of(error, self.subject.files)
+        if run.last:
+            parts = self.predictors
+        elif run.received and self.is_caller:
+            parts = [self.trainer.subject] * self._is_passed_on(run)
+        else:
+            return bool(re.search(SLIPS, str(error)))
+        codes = (function.__code__ for part in parts for function in part.reach)
+        inside = any((c.co_filename, n) == line for c in codes for *_, n in c.co_lines())
+        return inside and bool(re.search(f"{SLIPS}|{SHAPES}", str(error)))
+
+    def _is_passed_on(self, run: TrainingRun) -> bool:
+        """Whether the trainer was given the very features that it is right for."""
+        [(_, X)] = leaves(self.trainer.layout.value(Role.X, run.case))
+        return any(np.array_equal(X, given) for given in run.received.values())

@@ -1,0 +1,69 @@
+"""Run a trainer, or a function that calls it, from its first line to its last.
+
+As the loop ends, its parameters are replaced by chosen ones. So two runs show what is made from the
+trained parameters, however few steps were taken and whatever is done with them afterwards.
+"""
+
+from collections.abc import Collection
+from dataclasses import replace
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from ..._types import Array
+from ..bind.names import Role
+from ..models.cases import Case, wide
+from .probe import Probe
+from .tracer import Tracer
+from .values import Leaves, leaves
+
+STEPS = 10  # Code may print at every tenth of them.
+
+
+class TrainingRun:
+    """One call by `probe`. `trainer` has the loop, which ends with the parameters of `ending`."""
+
+    def __init__(
+        self, probe: Probe, trainer: Probe, ending: Case, predictors: Collection[CodeType]
+    ) -> None:
+        subject = probe.subject
+        counts = (slot for slot in subject.slots if subject.hints(slot) == {Role.STEPS})
+        self.probe = replace(probe, overrides=dict.fromkeys(counts, STEPS) | probe.overrides)
+        self.trainer, self.ending, self.predictors = trainer, ending, predictors
+        self.case = wide(probe.layout.size)[2]
+        self.received: Leaves = {}  # What the trainer was called with.
+        self.first: Leaves = {}  # The loop's variables as it started,
+        self.last: Leaves = {}  # and as it ended.
+        self.predicted_from: Leaves = {}  # What the `predictors` were given after that.
+
+    def __call__(self) -> Leaves:
+        """What the function returns and what it changes."""
+        assert self.trainer.loop is not None
+        around = (x for x in self.trainer.subject.loops if self.trainer.loop.node.lineno in x.body)
+        loop = min([self.trainer.loop, *around], key=lambda x: x.node.lineno)
+        shared = self.trainer.subject.shared
+        tracer = Tracer(self._watch, loop, self._visit, shared, passes=-1, at_end=self._end)
+        return self.probe.whole(self.case, tracer=tracer)
+
+    def weights_in(self, variables: Leaves) -> Array:
+        """The weights among the loop's `first` or `last` variables."""
+        assert self.trainer.state is not None
+        return np.hstack([variables.get(path, []) for path in self.trainer.state.weights])
+
+    def _watch(self, frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and frame.f_code is self.trainer.subject.function.__code__:
+            self.received = self.received or dict(leaves(dict(frame.f_locals)))
+        elif event == "call" and self.last and frame.f_code in self.predictors:
+            call = (len(self.predicted_from),)
+            self.predicted_from |= dict(leaves(dict(frame.f_locals), call))
+
+    def _visit(self, variables: dict[str, Any], begun: bool) -> None:
+        if begun and not self.first:
+            self.first = dict(leaves(variables))
+
+    def _end(self, variables: dict[str, Any]) -> None:
+        assert self.trainer.state is not None
+        self.last = dict(leaves(variables))
+        theta = self.trainer.layout.theta(self.ending).ravel()
+        replace(self.trainer.state, rate=[]).set(variables, theta, self.ending.b, 0.0)
