@@ -728,9 +728,10 @@ _ENTRIES = (
     ),
     Mistake(
         "steps-ignored", "training-loop",
-        "The trainer is given a number of iterations, and never uses it.",
+        "The trainer is given a number of iterations, and does not take that many steps.",
         "Asking for more iterations makes no difference.",
-        "Count the loop's passes with that number, or pass it on.", DESCENT,
+        "Count the loop's passes with that number, and update the weights inside the loop.",
+        DESCENT,
     ),
     Mistake(
         "training-lost", "training-loop",

@@ -154,6 +154,8 @@ class Subject(Contents):
         nodes = (n for n in syntax.nodes_in(code.co_filename) if hasattr(n, "lineno"))
         self.nodes = [n for n in nodes if (code.co_filename, n.lineno) in self.lines]
         self.nodes.sort(key=lambda node: node.lineno)
+        functions = (node for node in self.nodes if isinstance(node, ast.FunctionDef))
+        self.definition = next((x for x in functions if x.name == self.function.__name__), None)
         bounds = (x for node in self.nodes if syntax.callee(node) == "range" for x in node.args)
         self.counts = {syntax.name_of(x) for x in bounds if type(x) is not ast.Subscript}
         self.loops = [Loop(code, node) for node in loops.among(self.nodes, self.named(TRAINER))]

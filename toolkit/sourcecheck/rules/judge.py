@@ -12,7 +12,6 @@ from ..bind.names import (
     Role,
 )
 from ..bind.search import Survey
-from ..bind.subjects import Subject
 from ..models.conventions import Convention
 from ..run.loader import Program
 from .argument_order import crossed_in_a_run, crossed_in_the_text
@@ -25,10 +24,11 @@ from .predictors import is_predictor, unlike_training, unread_predictor
 from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading
 from .relevance import Relevant
 from .settings import ignored_setting
-from .starting_values import starting_mistakes
-from .unfinished import blanks, unfinished
+from .training import early_return
+from .unfinished import EXERCISE, blanks, unfinished
 from .unmatched import Unmatched
 from .unpacking import unpacking_mistake
+from .unset import unset_before_a_step, unset_in_the_text
 from .whole_training import WholeTraining
 
 
@@ -41,7 +41,9 @@ class Judgement:
     expect: Sequence[str]
 
     def __post_init__(self) -> None:
-        self.blank = blanks([found.subject for found in self.surveys])
+        self.subjects = [found.subject for found in self.surveys]
+        self.blank = blanks(self.subjects)
+        self.functions = [s for s in self.subjects if s.cut_from is None and s not in self.blank]
         self.known = [reading for found in self.surveys for reading in found.readings]
         self.forward = [r for r in self.known if r.kind in FORWARD_KINDS]
         self.relevant = self._relevant()
@@ -51,7 +53,9 @@ class Judgement:
         faulty = [f.reading for f in alone if f and f.fault != "saturation"]
         sound = [r for r in self.readings if r.right and r not in faulty]
         right = [r for r in self.known if r.right and r not in faulty]
-        self.findings = self._sifted([*alone, *self._mistakes_of_the_whole(sound, right)])
+        paired = [*unexpected(sound, self.expect), *disagreements(sound)]
+        around = [*self._mistakes_of_training(sound), *self._mistakes_in_the_text(right)]
+        self.findings = self._sifted([*alone, *paired, *self._crashes(), *around])
         self._add_last_doubts(sound)
         idle = (r.subject.name for r in sound if ignores_l2(r) and not r.inner)
         self.remarks += [f"{name} takes a λ that has no effect." for name in idle]
@@ -63,39 +67,40 @@ class Judgement:
             yield None if finding and self._is_spare(finding) else finding
         yield from map(self._examine_forward, self.forward)
 
-    def _mistakes_of_the_whole(
-        self, sound: list[Reading], right: list[Reading]
-    ) -> Iterator[Finding | Doubt | None]:
-        """What is wrong between the parts. Those that are `sound` count, and are `right`."""
-        subjects = [found.subject for found in self.surveys]
-        yield from unexpected(sound, self.expect)
-        yield from disagreements(sound)
-        for reading in sound:
-            yield from starting_mistakes(reading, self.program)
-        yield from self._whole_training(sound, subjects)
-        trainers = [r.subject for r in sound if r.is_step and r.subject.cut_from is None]
-        trainers += [subject for subject in subjects if any(map(subject.calls, trainers))]
-        yield from map(ignored_setting, trainers)
+    def _mistakes_of_training(self, sound: list[Reading]) -> Iterator[Finding | Doubt | None]:
+        """What is wrong around a right step."""
+        steps = [r for r in sound if r.is_step]
+        if self.program.is_complete:
+            yield from (f for step in steps for f in unset_before_a_step(step, self.program))
+        predictors = [r for r in self.forward if r.right and is_predictor(r.subject)]
+        for subject in self.functions:
+            taken = [step for step in steps if step.subject.function in subject.reach]
+            if taken:
+                yield ignored_setting(subject)
+            loops = [step for step in taken if step.probe.loop]
+            if step := min(loops, key=lambda step: step.subject is not subject, default=None):
+                yield WholeTraining(subject, step, predictors, self.program).charge()
+        yield from (unlike_training(r, self.readings, self.subjects) for r in predictors)
+
+    def _mistakes_in_the_text(self, right: list[Reading]) -> Iterator[Finding | None]:
+        """What is wrong with the model's functions and the calls to them, whatever the numbers."""
+        yield from unfinished(self.subjects, self.blank)
         yield from map(crossed_in_the_text, right)
-        reached = {f for subject in trainers + [r.subject for r in right] for f in subject.reach}
-        yield from (unpacking_mistake(s) for s in subjects if s.function in reached)
-        yield from unfinished(subjects, self.blank)
+        users = [s for s in self.functions if any(r.subject.function in s.reach for r in right)]
+        helpers = {function for reading in right for function in reading.subject.reach}
+        for subject in (s for s in self.functions if not s.named(ASIDE)):
+            is_part = subject.function in helpers or subject.named(EXERCISE)
+            if is_part and self.known and self.program.is_complete:
+                yield from unset_in_the_text(subject)
+            if any(subject.function in user.reach for user in users):
+                yield unpacking_mistake(subject)
+                yield early_return(subject) if subject.named(EXERCISE) else None
+
+    def _crashes(self) -> Iterator[Finding | None]:
         if self.known or self.relevant.doubts:  # Or else there is no model to fail.
             yield from (crash(s, self.program) for s in self.surveys if s.subject not in self.blank)
             predictions = [r for r in self.forward if r.subject.named(PREDICTOR)]
             yield from outdated_code(self.readings + predictions, self.program)
-        for prediction in (r for r in self.forward if r.right and is_predictor(r.subject)):
-            yield unlike_training(prediction, self.readings, subjects)
-
-    def _whole_training(
-        self, sound: list[Reading], subjects: list[Subject]
-    ) -> Iterator[Finding | Doubt | None]:
-        predictors = [r.subject for r in self.forward if r.right and is_predictor(r.subject)]
-        steps = [r for r in sound if r.is_step and r.probe.loop and r.subject.cut_from is None]
-        for subject in (s for s in subjects if s.cut_from is None and s not in self.blank):
-            taken = [step for step in steps if step.subject.function in subject.reach]
-            for step in sorted(taken, key=lambda step: step.subject is not subject)[:1]:
-                yield WholeTraining(subject, step, predictors, self.program).charge()
 
     def _sifted(self, charges: list[Finding | Doubt | None]) -> list[Finding]:
         """The findings that stand, each once. One that rests on a guess becomes a doubt."""

@@ -11,7 +11,7 @@ import numpy as np
 from ..._types import Array
 from ...testing.mistakes import CATALOGUE, Mistake
 from ..bind.layouts import SEVERAL
-from ..bind.names import Role, roles_of
+from ..bind.names import COST, PREDICTOR, Role, roles_of
 from ..bind.subjects import Subject
 from ..models.cases import SIZES, Case, varied_weights, wide
 from ..models.conventions import Convention, Penalty, penalty_basis
@@ -235,6 +235,13 @@ class Doubt:
     reason: str
     firm: bool = False  # Whether it stands whatever else the file holds.
     excuses: Collection[str] = ()  # Mistakes that are none if the function is right after all.
+
+
+def kind_by_name(subject: Subject) -> Kind:
+    """The part that a function seems to be, where no reading shows it."""
+    if subject.named(PREDICTOR):
+        return "prediction"
+    return "cost" if subject.named(COST) and not subject.trains else "gradient"
 
 
 def close(one: Array | BaseException, other: Array | BaseException, tolerance: float) -> bool:

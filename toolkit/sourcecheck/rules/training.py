@@ -15,7 +15,7 @@ from ..trace.probe import Probe
 from ..trace.tracer import Loop
 from ..trace.values import name_in
 from .match import read_anew
-from .reading import Finding, Reading, close
+from .reading import Finding, Reading, close, kind_by_name
 from .sampling import sampling_mistake
 
 
@@ -60,8 +60,10 @@ def _may_update_later(probe: Probe, loop: Loop) -> bool:
 
 def loop_mistake(step: Reading) -> Finding | None:
     """What is wrong with a loop whose first step, or whose loss, is right."""
-    if (loop := step.probe.loop) is None or not step.is_step:
-        return _autograd_mistake(step.subject) if loop and step.subject.uses_autograd else None
+    if (loop := step.probe.loop) is None:
+        return _loop_without_a_step(step)
+    if not step.is_step:
+        return _autograd_mistake(step.subject) if step.subject.uses_autograd else None
     for outer in (x for x in step.subject.loops if x == loop or loop.node.lineno in x.body):
         if leaves := _early_exit(outer.node.body):
             return Finding("early-return", step, line=(loop.code.co_filename, leaves.lineno))
@@ -75,6 +77,29 @@ def loop_mistake(step: Reading) -> Finding | None:
     if _stops_while_moving(step):
         return Finding("stop-reversed", step)
     return Finding("one-sided-stop", step) if _stops_on_a_sign(step) else sampling_mistake(step)
+
+
+def _loop_without_a_step(reading: Reading) -> Finding | None:
+    """A function was read as a whole. If it has a loop over epochs, it may step only after it."""
+    subject, case = reading.subject, wide(reading.size)[0]
+    counts = [slot for slot, role in reading.probe.bound.items() if role is Role.STEPS]
+    if not (reading.is_step and subject.counts_steps and counts):
+        return None
+    probes = (replace(reading.probe, overrides=dict.fromkeys(counts, n)) for n in (2, 5))
+    few, more = (replace(reading, probe=probe).outcome(case) for probe in probes)
+    return Finding("steps-ignored", reading) if close(few, more, 0) else None
+
+
+def early_return(subject: Subject) -> Finding | None:
+    """A `return` that a loop over the samples meets on its first pass."""
+    for loop in (x for x in subject.nodes if type(x) is ast.For and not subject.trains):
+        if type(leaves := _early_exit(loop.body)) is ast.Return:
+            line, kind = (
+                (subject.function.__code__.co_filename, leaves.lineno),
+                kind_by_name(subject),
+            )
+            return Finding("first-sample-only", affects=kind, subject=subject, line=line)
+    return None
 
 
 def _crude_update(update: Reading) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..bind import syntax
 from ..bind.names import COST, GRADIENT, OTHER, PREDICTOR, SIGMOID_FUNCTION, TRAINER, suggests
 from ..bind.subjects import Subject
-from .reading import Finding, Kind
+from .reading import Finding, kind_by_name
 
 FORMULA = f"{COST}|{GRADIENT}|{SIGMOID_FUNCTION}|{PREDICTOR}|.*propagate|softmax"
 EXERCISE = f"{FORMULA}|{TRAINER}"
@@ -25,35 +25,33 @@ def blanks(subjects: Sequence[Subject]) -> dict[Subject, int]:
 
 def unfinished(subjects: Sequence[Subject], blank: dict[Subject, int]) -> Iterator[Finding]:
     """A finding for each blank exercise, and for each formula that returns nothing."""
-    lost = {subject: line for subject in subjects if (line := _lost_result(subject))}
-    for subject, line in (lost | blank).items():
-        name = "unfinished" if subject in blank else "missing-return"
-        kind: Kind = "cost" if subject.named(COST) else "gradient"
-        at = (subject.function.__code__.co_filename, line)
-        yield Finding(name, affects=kind, subject=subject, line=at)
+    for subject in subjects:
+        if line := blank.get(subject) or _lost_result(subject):
+            name = "unfinished" if subject in blank else "missing-return"
+            at = (subject.function.__code__.co_filename, line)
+            yield Finding(name, affects=kind_by_name(subject), subject=subject, line=at)
 
 
 def _lost_result(subject: Subject) -> int | None:
-    """The last line of a formula, if it sets a variable and the function does nothing with it."""
-    function = _definition(subject)
-    is_formula = subject.named(f"{FORMULA}|forward") and not subject.named(OTHER)
+    """The last line of a formula or a trainer that does nothing with what it works out."""
+    function = subject.definition
+    is_formula = subject.named(f"{EXERCISE}|forward") and not subject.named(OTHER)
     if not (function and is_formula and (subject.uses_exp or subject.uses_log)):
         return None
     effects = ast.Return | ast.Yield | ast.Global | ast.Nonlocal | ast.AugAssign
     for node in syntax.walk(function):
         keeps = type(node) is not ast.Name and type(getattr(node, "ctx", None)) is ast.Store
-        if keeps or isinstance(node, effects) or (type(node) is ast.Expr and syntax.loaded(node)):
+        if (
+            keeps
+            or isinstance(node, effects)
+            or (type(node) is ast.Expr and syntax.callee(node.value))
+        ):
             return None
-    return function.body[-1].lineno if isinstance(function.body[-1], ast.Assign) else None
-
-
-def _definition(subject: Subject) -> ast.FunctionDef | None:
-    functions = (node for node in subject.nodes if isinstance(node, ast.FunctionDef))
-    return next((node for node in functions if node.name == subject.function.__name__), None)
+    return None if isinstance(function.body[-1], ast.Raise) else function.body[-1].lineno
 
 
 def _blank_line(subject: Subject) -> int | None:
-    if not (function := _definition(subject)):
+    if not (function := subject.definition):
         return None
     for statement in function.body:
         if isinstance(statement, ast.Return):

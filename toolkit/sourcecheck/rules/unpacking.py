@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..bind import syntax
 from ..bind.names import COST, GRADIENT, Role, suggests
 from ..bind.subjects import Subject
-from .reading import Finding
+from .reading import Finding, kind_by_name
 
 TOLD_APART = (GRADIENT, COST, Role.B.value, Role.W.value)  # By a variable's name.
 Parts = list[ast.expr]
@@ -18,11 +18,12 @@ def unpacking_mistake(subject: Subject) -> Finding | None:
     returns = [_parts(value) if value else [] for value in ends]
     if subject.target is not subject.function or None in returns:
         return None
-    for line, targets in _unpackings(subject):
+    for line, targets in _assignments(subject):
         names = [_mistake(targets, results or []) for results in returns]
         if all(names) and (name := names[-1]):
             note = f"It returns `{', '.join(map(ast.unparse, returns[-1] or [])) or None}`."
-            return Finding(name, note=note, affects="gradient", subject=subject, line=line)
+            kind = kind_by_name(subject)
+            return Finding(name, note=note, affects=kind, subject=subject, line=line)
     return None
 
 
@@ -32,20 +33,32 @@ def _parts(node: ast.expr) -> Parts | None:
     return getattr(node, "elts", None) if is_plain else None
 
 
-def _unpackings(subject: Subject) -> Iterator[tuple[tuple[str, int], Parts]]:
-    """Each line like `w, b = train(...)`. Another object's method may be a library's."""
+def _assignments(subject: Subject) -> Iterator[tuple[tuple[str, int], Parts | None]]:
+    """Each line like `w, b = train(...)`, or like `w = train(...)` if `w` is then used."""
     files = {call: file for file, call in subject.calls_by_name}
     for node in syntax.nodes_in(*{*files.values()}):
         match node:
             case ast.Assign([target], ast.Call(function) as call) if call in files:
+                # Another object's method of that name may be a library's.
                 is_ours = ast.unparse(function).removeprefix("self.") == subject.short_name
-                if is_ours and (targets := _parts(target)):
-                    yield (files[call], node.lineno), targets
+                if is_ours and (_parts(target) or _is_computed_with(target, subject)):
+                    yield (files[call], node.lineno), _parts(target)
 
 
-def _mistake(targets: Parts, results: Parts) -> str | None:
+def _is_computed_with(variable: ast.expr, subject: Subject) -> bool:
+    """Whether it is passed to a call other than `print`, or takes part in arithmetic."""
+    nodes = syntax.nodes_in(*subject.files)
+    uses = (x for x in nodes if type(x) is ast.BinOp or syntax.callee(x) not in ("", "print"))
+    return any(
+        syntax.name_of(variable) in syntax.words(x) for x in uses if x.lineno > variable.lineno
+    )
+
+
+def _mistake(targets: Parts | None, results: Parts) -> str | None:
+    if not results or targets is None:
+        return None if results else "missing-return"
     if len(targets) != len(results):
-        return "results-miscounted" if results else "missing-return"
+        return "results-miscounted"
     pairs = {(_kind(one), _kind(other)) for one, other in zip(targets, results, strict=True)}
     is_crossed = any(a and b and a != b and (b, a) in pairs for a, b in pairs)
     return "results-crossed" if is_crossed else None

@@ -27,7 +27,7 @@ class WholeTraining:
 
     subject: Subject
     step: Reading
-    predictors: Sequence[Subject]  # Those that are right.
+    predictors: Sequence[Reading]  # Those that are right.
     program: Program
 
     def __post_init__(self) -> None:
@@ -73,7 +73,7 @@ class WholeTraining:
         return list({probe.effective_layout: probe for probe in usual}.values())
 
     def _run(self, probe: Probe, ending: Case) -> TrainingRun:
-        codes = {predictor.function.__code__ for predictor in self.predictors}
+        codes = {reading.subject.function.__code__ for reading in self.predictors}
         return TrainingRun(probe, self.trainer, ending, codes)
 
     def _lost(self, run: TrainingRun, outputs: Leaves) -> Finding | None:
@@ -135,7 +135,7 @@ class WholeTraining:
             return bool(run.last) and error.args[0] in self.subject.keys
         line = line_of(error, self.subject.files)
         if run.last:
-            parts = self.predictors
+            parts = [reading.subject for reading in self.predictors]
         elif run.received and self.is_caller:
             parts = [self.trainer.subject] * self._is_passed_on(run)
         else:

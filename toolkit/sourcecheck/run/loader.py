@@ -53,6 +53,11 @@ class Program:
     outdated: list[Use] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)  # Modules that may define a missing name.
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether all of it was read, so that a name that was not found is nowhere."""
+        return not (self.absent or self.unread)
+
     def passed(self, function: str, parameters: Sequence[str]) -> Scope:
         """The known values among the arguments of the script's first call to a function."""
         call = self.calls.get(function, {})
