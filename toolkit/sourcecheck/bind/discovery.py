@@ -137,9 +137,11 @@ def _arguments(name: str, parameters: list[inspect.Parameter], program: Program)
     passed = program.passed(name, [p.name for p in parameters])
     calls = [syntax.arguments(call) for _, call in syntax.calls_to(name, program.files)]
     for i, p in enumerate(parameters):
-        nodes = (call.get(p.name, call.get(str(i))) for call in calls)
+        nodes = [call.get(p.name, call.get(str(i))) for call in calls]
         aliases = {node.id for node in nodes if isinstance(node, ast.Name)}
         default = UNSET if p.default is p.empty else p.default
+        if Role.STEPS in roles_of(p.name) and type(default) is float and any(nodes):
+            default = 1000  # `range` would refuse it, but it is never used.
         is_called = default is UNSET and syntax.calls_to(p.name, program.files)
         value = passed.get(p.name, _function_for(p.name, program) if is_called else UNSET)
         is_number = isinstance(value, Count) or (isinstance(value, int | float) and default)

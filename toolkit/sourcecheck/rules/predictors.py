@@ -66,8 +66,8 @@ def unlike_training(
 
 def _takes_features_for_logits(prediction: Reading) -> bool:
     """Whether its only input is read as logits, though it and all its callers call that X."""
-    bound = prediction.probe.bound
-    names = (name for slot in bound for name in (slot.name, *slot.aliases))
+    bound, calls = prediction.probe.bound, prediction.subject.calls_by_name
+    names = [slot.name for slot in bound] + [getattr(x, "id", "") for _, c in calls for x in c.args]
     return [*bound.values()] == [Role.LOGIT] and all(name.startswith("X") for name in names)
 
 

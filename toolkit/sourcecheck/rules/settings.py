@@ -24,7 +24,7 @@ def ignored_setting(trainer: Subject) -> Finding | None:
 def _is_ignored(trainer: Subject, role: Role) -> bool:
     """Its only such input is an unread attribute, or an argument that is at most reported."""
     slots = [slot for slot in trainer.slots if role in roles_of(slot.name)]
-    if not slots:
+    if not slots and not any(role in roles_of(name) for name in trainer.counts):
         return bool(trainer.loops) and any(roles_of(x) == {role} for x in _unread_numbers(trainer))
     named = [slot for slot in slots if roles_of(slot.name) == {role}]
     if len(named) != 1 or named[0].place != "argument" or named[0].value is None:

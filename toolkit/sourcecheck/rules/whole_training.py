@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..._types import Array
 from ..bind import syntax
 from ..bind.layouts import BATCHES, ODD, SOFTMAX
-from ..bind.names import GRADIENT, HELD_OUT, Role, suggests
+from ..bind.names import HELD_OUT, Role, suggests
 from ..bind.roles import assignments
 from ..bind.subjects import Subject
 from ..models.cases import Case, wide
 from ..run.loader import Program
 from ..trace.probe import Probe
 from ..trace.training_run import TrainingRun
-from ..trace.values import UNSET, Count, Leaves, changes, leaves, name_in
+from ..trace.values import UNSET, Leaves, changes, leaves, name_in
 from .errors import SHAPES, SLIPS, describe_error, is_own, is_undefined, line_of
 from .reading import Doubt, Finding, Reading, attempt
 
@@ -77,23 +78,23 @@ class WholeTraining:
         return TrainingRun(probe, self.trainer, ending, codes)
 
     def _lost(self, run: TrainingRun, outputs: Leaves) -> Finding | None:
-        """Its results, or what it gives a predictor, stay the same whatever the loop has learnt.
-
-        That is a mistake if they hold something in place of the weights, or the weights but no b.
-        """
+        """Its results, or a predictor's inputs, hold something in place of a trained parameter."""
         ending, state = self.ending, self.trainer.state
         if not state or state.start or self._keeps_a_copy(run, outputs):
             return None
-        gradients = [x for path, x in run.last.items() if suggests(GRADIENT, name_in(path))]
-        untrained = [x for x in [run.weights_in(run.first), *gradients] if x.size > 1]
-        trials = [(state.weights, replace(ending, w=-ending.w), untrained)]
-        trials += [(state.bias, replace(ending, b=-ending.b), [self.trained])] * bool(state.bias)
-        for paths, other, signs in trials:
-            if not isinstance(results := attempt(again := self._run(run.probe, other)), dict):
+        others = replace(ending, w=-ending.w), replace(ending, b=-ending.b)
+        for paths, other in zip((state.weights, state.bias), others, strict=True):
+            again = self._run(run.probe, other)
+            if not paths or not isinstance(results := attempt(again), dict):
                 return None
-            for ours, theirs in (outputs, results), (run.predicted_from, again.predicted_from):
-                has_sign = any(np.array_equal(x, sign) for x in ours.values() for sign in signs)
-                if has_sign and not changes(ours, theirs):
+            # What it prints may be all that it is for.
+            is_told = run.printed.getvalue() != again.printed.getvalue()
+            pairs = [(run.predicted_from, again.predicted_from)] + [(outputs, results)] * (
+                not is_told
+            )
+            for ours, theirs in pairs:
+                has_weights = paths is state.weights or _holds(ours, [self.trained])
+                if has_weights and _holds(ours, run.untrained(paths)) and not changes(ours, theirs):
                     note = f"Nothing comes of the loop's last `{name_in(paths[0])}`."
                     return self._finding("training-lost", note)
         return None
@@ -105,9 +106,12 @@ class WholeTraining:
         if any(np.linalg.norm(x - last) < np.linalg.norm(first - last) for x in alike):
             return True
         names = {name_in(path) for path in self.trainer.state.weights} if self.trainer.state else ()
-        nodes = (x for loop in self.trainer.subject.loops for x in syntax.walk(loop.node))
-        parts = (x for node in nodes if type(node) is ast.If for x in syntax.walk(node))
-        return any(type(x) is ast.Assign and syntax.words(x.value) & {*names} for x in parts)
+        nodes = [x for loop in self.trainer.subject.loops for x in syntax.walk(loop.node)]
+        guarded = (x for node in nodes if type(node) is ast.If for x in syntax.walk(node))
+        kept = [x.value for x in guarded if type(x) is ast.Assign]
+        kept += [x.args[0] for x in nodes if syntax.callee(x) == "append" and len(x.args) == 1]
+        copies = (x for x in kept if syntax.callee(x) in ("", "copy", "deepcopy", "array", "list"))
+        return any(syntax.words(x).intersection(names) for x in copies)
 
     def _other_labels(self, run: TrainingRun) -> Doubt | None:
         """Its loop ends at the same weights, whatever labels it is given for training."""
@@ -128,8 +132,7 @@ class WholeTraining:
         """Whether an error cannot be put down to the data, or to a value that was made up."""
         if isinstance(error, NameError):
             return is_undefined(error, self.subject, self.program)
-        kept = (slot.value for slot in self.subject.slots if slot not in run.probe.bound)
-        if not is_own(run.probe, error) or any(x is UNSET or type(x) is Count for x in kept):
+        if not is_own(run.probe, error) or _has_other_sizes(run.probe):
             return False
         if isinstance(error, KeyError):
             return bool(run.last) and error.args[0] in self.subject.keys
@@ -148,3 +151,13 @@ class WholeTraining:
         """Whether the trainer was given the very features that it is right for."""
         [(_, X)] = leaves(self.trainer.layout.value(Role.X, run.case))
         return any(np.array_equal(X, given) for given in run.received.values())
+
+
+def _holds(values: Leaves, arrays: list[Array]) -> bool:
+    return any(np.array_equal(value, array) for value in values.values() for array in arrays)
+
+
+def _has_other_sizes(probe: Probe) -> bool:
+    """Whether it uses a value of the script's that may go with the script's data."""
+    kept = (s for s in probe.subject.slots if s not in probe.bound and s not in probe.overrides)
+    return any(s.value is UNSET or (isinstance(s.value, int) and s.value > 1) for s in kept)

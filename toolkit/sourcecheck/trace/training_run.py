@@ -5,18 +5,20 @@ trained parameters, however few steps were taken and whatever is done with them 
 """
 
 from collections.abc import Collection
+from contextlib import redirect_stdout
 from dataclasses import replace
+from io import StringIO
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
 from ..._types import Array
-from ..bind.names import Role
+from ..bind.names import GRADIENT, Role, suggests
 from ..models.cases import Case, wide
 from .probe import Probe
 from .tracer import Tracer
-from .values import Leaves, leaves
+from .values import Leaves, Path, leaves, name_in
 
 STEPS = 10  # Code may print at every tenth of them.
 
@@ -36,6 +38,7 @@ class TrainingRun:
         self.first: Leaves = {}  # The loop's variables as it started,
         self.last: Leaves = {}  # and as it ended.
         self.predicted_from: Leaves = {}  # What the `predictors` were given after that.
+        self.printed = StringIO()
 
     def __call__(self) -> Leaves:
         """What the function returns and what it changes."""
@@ -44,12 +47,19 @@ class TrainingRun:
         loop = min([self.trainer.loop, *around], key=lambda x: x.node.lineno)
         shared = self.trainer.subject.shared
         tracer = Tracer(self._watch, loop, self._visit, shared, passes=-1, at_end=self._end)
-        return self.probe.whole(self.case, tracer=tracer)
+        with redirect_stdout(self.printed):
+            return self.probe.whole(self.case, tracer=tracer)
 
     def weights_in(self, variables: Leaves) -> Array:
         """The weights among the loop's `first` or `last` variables."""
         assert self.trainer.state is not None
         return np.hstack([variables.get(path, []) for path in self.trainer.state.weights])
+
+    def untrained(self, paths: list[Path]) -> list[Array]:
+        """What could be mistaken for a trained parameter: its start, or a gradient."""
+        start = np.hstack([self.first.get(path, []) for path in paths])
+        gradients = (x for path, x in self.last.items() if suggests(GRADIENT, name_in(path)))
+        return [x for x in (start, *gradients) if x.size == start.size > 0]
 
     def _watch(self, frame: FrameType, event: str, _: Any) -> None:
         if event == "call" and frame.f_code is self.trainer.subject.function.__code__:
