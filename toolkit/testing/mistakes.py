@@ -612,6 +612,12 @@ _ENTRIES = (
         "End the function with `return` and the result.",
     ),
     Mistake(
+        "never-set", "crash",
+        "It uses a variable or an attribute that nothing gives a first value.",
+        "A NameError, an AttributeError, or an error about `NoneType`.",
+        "Check the spelling, and set it in the constructor or before the loop.",
+    ),
+    Mistake(
         "results-miscounted", "crash",
         "A caller unpacks more or fewer results than the function returns.",
         "A ValueError about too many, or not enough, values to unpack.",
@@ -658,6 +664,12 @@ _ENTRIES = (
         "The prediction is made from the features alone, and never uses the weights.",
         "Training makes no difference, and there is a class for each feature of each sample.",
         "Compute the logits as training does: `Z = w @ X + b`.", CLASSIFIER,
+    ),
+    Mistake(
+        "prediction-for-all", "predict",
+        "Given several samples, the prediction is not the best class of each one.",
+        "There is one result in all, or one for each class.",
+        "Take the `argmax` along the axis of the classes.", CLASSIFIER,
     ),
     Mistake(
         "features-unlike-training", "predict",
@@ -725,6 +737,18 @@ _ENTRIES = (
         "Changing the rate makes no difference.",
         "Multiply the gradient by that argument, or pass it on in place of a fixed number.",
         DESCENT,
+    ),
+    Mistake(
+        "wrong-hessian", "training-loop",
+        "Newton's step is solved with a matrix that is not the Hessian.",
+        "It needs many more than about ten steps, or diverges.",
+        "Weigh each sample by `A * (1 - A)`: `H = X @ diag(A * (1 - A)) @ X.T / m`.", DESCENT,
+    ),
+    Mistake(
+        "hessian-scale", "scale",
+        "Of the gradient and the Hessian, one is a mean and the other a sum.",
+        "Newton's step is m times too short, or m times too long.",
+        "Divide both by m, or neither.", DESCENT,
     ),
     Mistake(
         "steps-ignored", "training-loop",

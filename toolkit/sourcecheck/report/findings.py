@@ -42,9 +42,10 @@ def describe(finding: Finding) -> str:
     if line := finding.line or (reading and _line_of_mistake(finding, reading)):
         code = linecache.getline(*line).strip()[:100]  # Python 2's has been rewritten by now.
         lines["At"] = place(*line) + f": {code}" * (mistake.name != "outdated-code")
-    if reading:
-        shows = UNSEEN.isdisjoint([mistake.name, mistake.fault])
-        lines |= (shows and _example(finding, reading)) or {"Shown by": mistake.symptom}
+    if reading and reading.kind != "update" and UNSEEN.isdisjoint([mistake.name, mistake.fault]):
+        lines |= _example(finding, reading) or {"Shown by": mistake.symptom}
+    elif reading or not line:
+        lines["Shown by"] = mistake.symptom
     lines |= {"Fix": mistake.fix, "Read": f"logitproof study --mistake {mistake.name}"}
     name = subject.name if subject else "The file"
     headline = f"{name} ({place_of(finding)}): {mistake.description} {finding.note}".rstrip()

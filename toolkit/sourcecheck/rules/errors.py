@@ -69,6 +69,8 @@ def blame(found: Survey, meant: Probe | None, program: Program) -> tuple[Probe, 
 
 def slip_in_training_shapes(found: Survey) -> BaseException | None:
     """An error of the function's own, given arrays that are right for the rest of the program."""
+    if any(p.is_plain and p.has_features and p.layout in found.seen[:1] for p in found.ran):
+        return None
     meant = (p for p in found.failed if p.is_plain and not p.has_labels and p.layout in found.seen)
     errors = {probe: found.failed[probe] for probe in meant}
     slips = all(re.search(f"{SLIPS}|{SHAPES}", str(error)) for error in errors.values())

@@ -15,12 +15,13 @@ from ..bind.search import Survey
 from ..models.conventions import Convention
 from ..run.loader import Program
 from .argument_order import crossed_in_a_run, crossed_in_the_text
+from .autograd import autograd_mistake
 from .crashes import crash, outdated_code
 from .doubts import doubt_about, global_for_argument, may_be_explained, unless_guessed
 from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
 from .pairing import disagreements, is_only_logged
-from .predictors import is_predictor, unlike_training, unread_predictor
+from .predictors import argmax_mistake, is_predictor, unlike_training, unread_predictor
 from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading
 from .relevance import Relevant
 from .settings import ignored_setting
@@ -61,11 +62,13 @@ class Judgement:
         self.remarks += [f"{name} takes a λ that has no effect." for name in idle]
 
     def _mistakes_of_each(self) -> Iterator[Finding | None]:
-        """What is wrong with each reading on its own."""
+        """What is wrong with each function on its own."""
         for reading in self.readings:
             finding = crossed_in_a_run(reading) or examine(reading, self._wanted(reading))
             yield None if finding and self._is_spare(finding) else finding
         yield from map(self._examine_forward, self.forward)
+        yield from map(argmax_mistake, self.surveys)
+        yield from map(autograd_mistake, self.surveys)
 
     def _mistakes_of_training(self, sound: list[Reading]) -> Iterator[Finding | Doubt | None]:
         """What is wrong around a right step."""

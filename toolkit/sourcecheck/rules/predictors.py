@@ -1,5 +1,6 @@
 """Judge a predictor against the training beside it."""
 
+import ast
 from collections.abc import Sequence
 from itertools import product
 
@@ -8,6 +9,7 @@ from ..bind.layouts import VECTORS
 from ..bind.names import ANY_PREDICTOR, ASIDE, Role, suggests
 from ..bind.search import Survey
 from ..bind.subjects import Subject
+from ..trace.probe import RESULT
 from ..trace.values import name_in
 from .errors import describe_error, slip_in_training_shapes
 from .reading import Doubt, Finding, Reading
@@ -24,6 +26,9 @@ def unread_predictor(found: Survey, known: Sequence[Reading], *, strict: bool) -
     """A predictor that was not understood. Unless `strict`, that must be its own doing."""
     subject = found.subject
     computes = subject.uses_exp or subject.multiplies
+    steps = [r for r in known if r.is_step and r.subject.instance is subject.instance]
+    if steps and all(step.size[1] > 1 for step in steps):  # A binary reading would be chance.
+        known = [reading for reading in known if reading.size[1] > 1]
     is_read = any(subject.function in reading.subject.reach for reading in known)
     if is_read or not (is_predictor(subject) and subject.takes_features and computes):
         return None
@@ -32,6 +37,21 @@ def unread_predictor(found: Survey, known: Sequence[Reading], *, strict: bool) -
         return Doubt(subject, "prediction", why)
     if strict or any(probe.is_plain and probe.has_features for probe in found.ran):
         return Doubt(subject, "prediction", "it matches no prediction, right or wrong")
+    return None
+
+
+def argmax_mistake(found: Survey) -> Finding | None:
+    """Given a table as training is, it gives one class in all, or one number for each class."""
+    subject = found.subject
+    has_axis = any(type(node) is ast.keyword and node.arg == "axis" for node in subject.nodes)
+    is_for_tables = _is_given_tables(subject) and (has_axis or subject.calls_by_name)
+    is_read = any(reading.probe.layout.is_general for reading in found.readings)
+    if is_read or not (is_predictor(subject) and "argmax" in subject.words and is_for_tables):
+        return None
+    for probe, outputs in found.ran.items():
+        k, is_meant = probe.layout.k, probe.is_plain and probe.layout in found.seen[:1]
+        if is_meant and k > 1 and len(outputs.get((RESULT,), ())) in (1, k):
+            return Finding("prediction-for-all", affects="prediction", subject=subject)
     return None
 
 
@@ -103,13 +123,17 @@ def _clash(prediction: Reading, step: Reading) -> str:
 
 
 def _may_take_one_sample(prediction: Reading) -> bool:
-    """`dot(w, x)` is right for that, so only a capital X, in every call, shows a table."""
-    subject = prediction.subject
+    """`dot(w, x)` is right for that."""
+    is_right = prediction.holds(samples="one by one", w="flat", y="scalar")
+    return is_right and not _is_given_tables(prediction.subject)
+
+
+def _is_given_tables(subject: Subject) -> bool:
+    """Only a capital X, in every call, shows a table."""
     calls = (call for _, call in syntax.calls_to(subject.short_name, subject.files))
     passed = [[getattr(x, "id", "") for x in syntax.arguments(call).values()] for call in calls]
     passed = passed or [[slot.name for slot in subject.slots]]
-    takes_table = all(any(name.startswith("X") for name in names) for names in passed)
-    return not takes_table and prediction.holds(samples="one by one", w="flat", y="scalar")
+    return all(any(name.startswith("X") for name in names) for names in passed)
 
 
 def _is_done_elsewhere(words: str, *subjects: Subject) -> bool:

@@ -15,6 +15,7 @@ from ..trace.probe import Probe
 from ..trace.tracer import Loop
 from ..trace.values import name_in
 from .match import read_anew
+from .newton import newton_mistake
 from .reading import Finding, Reading, close, kind_by_name
 from .sampling import sampling_mistake
 
@@ -59,11 +60,13 @@ def _may_update_later(probe: Probe, loop: Loop) -> bool:
 
 
 def loop_mistake(step: Reading) -> Finding | None:
-    """What is wrong with a loop whose first step, or whose loss, is right."""
+    """What is wrong with a loop whose first step is right."""
+    if not step.is_step:
+        return None
+    if step.kind == "update" and rests_at_optimum(step) and (name := newton_mistake(step)):
+        return Finding(name, step)
     if (loop := step.probe.loop) is None:
         return _loop_without_a_step(step)
-    if not step.is_step:
-        return _autograd_mistake(step.subject) if step.subject.uses_autograd else None
     for outer in (x for x in step.subject.loops if x == loop or loop.node.lineno in x.body):
         if leaves := _early_exit(outer.node.body):
             return Finding("early-return", step, line=(loop.code.co_filename, leaves.lineno))
@@ -83,7 +86,7 @@ def _loop_without_a_step(reading: Reading) -> Finding | None:
     """A function was read as a whole. If it has a loop over epochs, it may step only after it."""
     subject, case = reading.subject, wide(reading.size)[0]
     counts = [slot for slot, role in reading.probe.bound.items() if role is Role.STEPS]
-    if not (reading.is_step and subject.counts_steps and counts):
+    if not (subject.counts_steps and counts):
         return None
     probes = (replace(reading.probe, overrides=dict.fromkeys(counts, n)) for n in (2, 5))
     few, more = (replace(reading, probe=probe).outcome(case) for probe in probes)
@@ -146,7 +149,7 @@ def _second_step(step: Reading) -> str | None:
         return "stale-gradient"
     weights = slice(case.w.size)
     if np.abs(second[weights]).max() < 1e-3 * np.abs(anew[weights]).max():
-        return None if step.is_stochastic else "weights-reset"
+        return None if step.is_stochastic else "weights-not-updated"
     shares = (1, 1 / case.m)  # The old total may have been divided by m already.
     carried = size and any(close((second - anew) / size, k * first / size, 1e-3) for k in shares)
     return "total-not-reset" if carried else None
@@ -180,12 +183,3 @@ def _stops_on_a_sign(step: Reading) -> bool:
     case = replace(case.at(0 * case.theta), X=np.abs(case.X), Y=1.0 * (np.arange(case.m) > 0))
     passes = {len(step.trajectory(replace(case, Y=Y), 3)) for Y in (case.Y, 1 - case.Y)}
     return passes == {1, 3}
-
-
-def _autograd_mistake(subject: Subject) -> Finding | None:
-    """Autograd supplies the gradient, but the loop must still clear it and take the step."""
-    targets = [target for node in subject.nodes for target in getattr(node, "targets", ())]
-    cleared = subject.uses(".*zero_grad.*|zero|fill") or "grad" in map(syntax.name_of, targets)
-    if not subject.words & {"step", "grad"}:
-        return Finding("weights-not-updated", affects="gradient", subject=subject)
-    return None if cleared else Finding("total-not-reset", affects="gradient", subject=subject)

@@ -33,9 +33,9 @@ def unfinished(subjects: Sequence[Subject], blank: dict[Subject, int]) -> Iterat
 
 
 def _lost_result(subject: Subject) -> int | None:
-    """The last line of a formula or a trainer that does nothing with what it works out."""
+    """The last line of a formula that does nothing with what it works out."""
     function = subject.definition
-    is_formula = subject.named(f"{EXERCISE}|forward") and not subject.named(OTHER)
+    is_formula = subject.named(f"{FORMULA}|forward") and not subject.named(OTHER)
     if not (function and is_formula and (subject.uses_exp or subject.uses_log)):
         return None
     effects = ast.Return | ast.Yield | ast.Global | ast.Nonlocal | ast.AugAssign

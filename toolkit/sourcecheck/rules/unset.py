@@ -17,7 +17,7 @@ from ..bind.subjects import Slot, Subject
 from ..models.cases import wide
 from ..run.loader import Program
 from ..trace.values import UNSET
-from .errors import describe_error, is_undefined, line_of
+from .errors import is_undefined, line_of
 from .reading import Finding, Reading, kind_by_name
 
 BY_NAME = {"setattr", "__setattr__", "__getattr__", "__dict__", "vars", "globals", "exec"}
@@ -34,12 +34,13 @@ def unset_in_the_text(subject: Subject) -> Iterator[Finding]:
     unset = {op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"}
     unset -= {*scope, *vars(builtins)}
     for slot in (slot for slot in subject.slots if slot.place == "self" and slot.value is UNSET):
-        if subject.hints(slot).isdisjoint(CORE) and _is_never_set(slot, subject):
+        is_setting = subject.hints(slot).isdisjoint(CORE)
+        has_constructor = any(suggests(CONSTRUCTOR, x) for x in vars(type(subject.instance)))
+        if is_setting and has_constructor and _is_never_set(slot, subject):
             unset.add(str(slot))
     for node in _always_run(subject.definition.body if unset else []):
         if isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in unset:
-            note = f"`{ast.unparse(node)}` is never given a value."
-            yield _crash(subject, note, (code.co_filename, node.lineno))
+            yield _never_set(subject, ast.unparse(node), (code.co_filename, node.lineno))
 
 
 def unset_before_a_step(step: Reading, program: Program) -> Iterator[Finding]:
@@ -47,23 +48,25 @@ def unset_before_a_step(step: Reading, program: Program) -> Iterator[Finding]:
     subject, loop = step.subject, step.probe.loop
     error = program.failed_constructors.get(type(subject.instance))
     if isinstance(error, NameError) and is_undefined(error, subject, program):
-        yield _crash(subject, f"{describe_error(error, subject)}.", line_of(error, subject.files))
+        yield _never_set(subject, error.name, line_of(error, subject.files))
     if loop is None:
         return
     for slot in subject.slots:
         update = loops.updates(loop.node).get(slot.name) if subject.cut_from == "" else None
         if update and slot in step.probe.bound and _is_only_updated(slot, update, subject):
-            at = subject.function.__code__.co_filename, update.lineno
-            yield _crash(subject, f"`{slot}` is updated, but never given a first value.", at)
-        if slot.place == "self" and _is_never_set(slot, subject):
-            yield from _if_it_fails(step, slot, None, f"`{slot}` is never given a first value.")
-        if slot.name in subject.counts and type(slot.value) is float:
+            yield _never_set(subject, slot, (subject.function.__code__.co_filename, update.lineno))
+        is_unset = slot.place == "self" and _is_never_set(slot, subject)
+        if is_unset and (at := _fails(step, slot, None)):
+            yield _never_set(subject, slot, at)
+        is_fraction = slot.name in subject.counts and type(slot.value) is float
+        if is_fraction and (at := _fails(step, slot, slot.value)):
             note = f"`{slot}` is {slot.value}, and `range` needs an integer."
-            yield from _if_it_fails(step, slot, slot.value, note)
+            yield Finding("crash", note=note, affects="gradient", subject=subject, line=at)
 
 
-def _crash(subject: Subject, note: str, line: tuple[str, int] | None) -> Finding:
-    return Finding("crash", note=note, affects=kind_by_name(subject), subject=subject, line=line)
+def _never_set(subject: Subject, name: object, line: tuple[str, int] | None) -> Finding:
+    note, kind = f"It is `{name}`.", kind_by_name(subject)
+    return Finding("never-set", note=note, affects=kind, subject=subject, line=line)
 
 
 def _always_run(nodes: Iterable[ast.AST]) -> Iterator[Any]:
@@ -78,11 +81,13 @@ def _always_run(nodes: Iterable[ast.AST]) -> Iterator[Any]:
             return
 
 
-def _if_it_fails(step: Reading, slot: Slot, value: object, note: str) -> Iterator[Finding]:
-    """A finding, if the step raises an error once a slot has the value that the program leaves."""
+def _fails(step: Reading, slot: Slot, value: object) -> tuple[str, int] | None:
+    """The line at which the step fails, once a slot has the value that the program leaves."""
     as_left = replace(step, probe=replace(step.probe, overrides={slot: value}))
-    if isinstance(error := as_left.outcome(wide(step.size)[0]), TypeError | AttributeError):
-        yield _crash(step.subject, note, line_of(error, step.subject.files))
+    error = as_left.outcome(wide(step.size)[0])
+    if isinstance(error, TypeError | AttributeError):
+        return line_of(error, step.subject.files)
+    return None
 
 
 def _is_only_updated(variable: Slot, update: ast.stmt, subject: Subject) -> bool:
