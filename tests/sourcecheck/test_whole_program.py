@@ -125,7 +125,7 @@ UPDATES = "        w = w - learning_rate * dw\n        b = b - learning_rate * d
 BROKEN = [
     ("never-set", CLASS, "= learning_rate\n", "= lr\n"),
     ("never-set", CLASS, "__init__", "_init_"),
-    ("never-set", CLASS, "self.n_iters = n_iters", "self.iters = n_iters"),
+    ("never-set", CLASS, "self.n_iters = n_iters", "self.count = n_iters"),
     ("never-set", CLASS, "        self.b = 0\n", ""),
     ("never-set", CLASS, "        self.sizes = []\n", ""),
     ("crash", CLASS, "n_iters=1000", "n_iters=1e3"),
