@@ -179,6 +179,13 @@ STILL_RIGHT = [
      '"w": w,', '"w": min(seen, key=np.linalg.norm),'),
     (NEWTON, "solve(H,", "solve(H + 0.3 * np.eye(len(H)),"),
     (NEWTON, "(p * (1 - p))", "0.25"),
+    (NEWTON, "solve(H,", "solve(np.diag(np.diag(H)),"),
+    (NEWTON, "max_iter=20", "max_iter=20, lr=0.1"),
+    (CLASS, "self.lr = learning_rate", "self.lr0 = learning_rate\n        self.lr = self.lr0 * 1"),
+    (FUNCTIONS, "    w, b = w_in", "    def rate():\n        return learning_rate\n    w, b = w_in",
+     "learning_rate * dw", "rate() * dw", "learning_rate * db", "rate() * db"),
+    (FUNCTIONS, "    params,", "    options = {'rate': learning_rate}\n    params,",
+     "num_iterations, learning_rate)", "num_iterations, options['rate'])"),
     (TORCH, f"{ZERO}\n    {BACKWARD}\n    {STEP}", f"{BACKWARD}\n    {STEP}\n    {ZERO}"),
 ]  # fmt: skip
 
@@ -203,6 +210,13 @@ def test_an_edit_that_breaks_it_is_named(case):
 def test_a_harmless_edit_is_not_blamed(case):
     report = check(*case)
     assert report, report
+
+
+def test_a_class_that_another_file_may_complete_is_not_blamed():
+    script = CLASS[CLASS.index("X, y = np.load") :]
+    report = check(CLASS, "        self.b = 0\n", "", script, "")
+    assert report.verdict == "unclear"
+    assert "nothing in this file gives self.b a first value" in report.message
 
 
 def test_training_on_a_global_variable_does_not_pass():

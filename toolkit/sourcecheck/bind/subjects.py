@@ -208,6 +208,11 @@ class Subject(Contents):
         is_only_one = names.count(self.short_name) == 1 and self.cut_from is None
         return syntax.calls_to(self.short_name, self.files) if is_only_one else []
 
+    @property
+    def is_made_here(self) -> bool:
+        """Whether it is a method, of a class of which the program makes an instance."""
+        return bool(syntax.calls_to(type(self.instance).__name__, self.files))
+
     def named(self, pattern: str) -> bool:
         return suggests(pattern, self.name)
 

@@ -68,6 +68,13 @@ def unless_guessed(finding: Finding) -> Finding | Doubt:
     return replace(doubt, firm=True) if doubt else finding
 
 
+def unless_used_elsewhere(finding: Finding, why: str) -> Finding | Doubt:
+    """A class that this file never uses may be completed by another file, or by a subclass."""
+    if (subject := finding.subject) and not subject.is_made_here:
+        return Doubt(subject, "gradient", why, firm=True)
+    return finding
+
+
 def _other_explanation(reading: Reading) -> Doubt | None:
     """How right code could seem to make a reading's mistake."""
     bound, doubt = reading.probe.bound, partial(Doubt, reading.subject, reading.kind)

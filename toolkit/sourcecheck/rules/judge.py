@@ -24,7 +24,7 @@ from .pairing import disagreements, is_only_logged
 from .predictors import argmax_mistake, is_predictor, unlike_training, unread_predictor
 from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading
 from .relevance import Relevant
-from .settings import ignored_setting
+from .settings import ignored_settings
 from .training import early_return
 from .unfinished import EXERCISE, blanks, unfinished
 from .unmatched import Unmatched
@@ -76,16 +76,15 @@ class Judgement:
         if self.program.is_complete:
             yield from (f for step in steps for f in unset_before_a_step(step, self.program))
         predictors = [r for r in self.forward if r.right and is_predictor(r.subject)]
-        for subject in self.functions:
+        for subject in (s for s in self.functions if not s.named(ASIDE)):
             taken = [step for step in steps if step.subject.function in subject.reach]
-            if taken:
-                yield ignored_setting(subject)
+            yield from ignored_settings(subject, taken) if taken else ()
             loops = [step for step in taken if step.probe.loop]
             if step := min(loops, key=lambda step: step.subject is not subject, default=None):
                 yield WholeTraining(subject, step, predictors, self.program).charge()
         yield from (unlike_training(r, self.readings, self.subjects) for r in predictors)
 
-    def _mistakes_in_the_text(self, right: list[Reading]) -> Iterator[Finding | None]:
+    def _mistakes_in_the_text(self, right: list[Reading]) -> Iterator[Finding | Doubt | None]:
         """What is wrong with the model's functions and the calls to them, whatever the numbers."""
         yield from unfinished(self.subjects, self.blank)
         yield from map(crossed_in_the_text, right)

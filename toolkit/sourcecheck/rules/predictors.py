@@ -4,11 +4,15 @@ import ast
 from collections.abc import Sequence
 from itertools import product
 
+import numpy as np
+
 from ..bind import syntax
 from ..bind.layouts import VECTORS
 from ..bind.names import ANY_PREDICTOR, ASIDE, Role, suggests
 from ..bind.search import Survey
 from ..bind.subjects import Subject
+from ..models.cases import gentle
+from ..models.quantities import right
 from ..trace.probe import RESULT
 from ..trace.values import name_in
 from .errors import describe_error, slip_in_training_shapes
@@ -41,7 +45,7 @@ def unread_predictor(found: Survey, known: Sequence[Reading], *, strict: bool) -
 
 
 def argmax_mistake(found: Survey) -> Finding | None:
-    """Given a table as training is, it gives one class in all, or one number for each class."""
+    """Given a table as training is, it finds the best sample of each class, or of all."""
     subject = found.subject
     has_axis = any(type(node) is ast.keyword and node.arg == "axis" for node in subject.nodes)
     is_for_tables = _is_given_tables(subject) and (has_axis or subject.calls_by_name)
@@ -49,9 +53,12 @@ def argmax_mistake(found: Survey) -> Finding | None:
     if is_read or not (is_predictor(subject) and "argmax" in subject.words and is_for_tables):
         return None
     for probe, outputs in found.ran.items():
-        k, is_meant = probe.layout.k, probe.is_plain and probe.layout in found.seen[:1]
-        if is_meant and k > 1 and len(outputs.get((RESULT,), ())) in (1, k):
-            return Finding("prediction-for-all", affects="prediction", subject=subject)
+        if probe.is_plain and probe.layout in found.seen[:1] and probe.layout.k > 1:
+            case = gentle(probe.layout.size)[0]
+            tables = case.Z, right(case)["probability"].reshape(case.Z.shape)
+            wrong = (x for A in tables for x in (A.argmax(axis=1), [A.argmax()], [A.T.argmax()]))
+            if any(np.array_equal(outputs.get((RESULT,), ()), x) for x in wrong):
+                return Finding("prediction-for-all", affects="prediction", subject=subject)
     return None
 
 
@@ -88,7 +95,7 @@ def _takes_features_for_logits(prediction: Reading) -> bool:
     """Whether its only input is read as logits, though it and all its callers call that X."""
     bound, calls = prediction.probe.bound, prediction.subject.calls_by_name
     names = [slot.name for slot in bound] + [getattr(x, "id", "") for _, c in calls for x in c.args]
-    return [*bound.values()] == [Role.LOGIT] and all(name.startswith("X") for name in names)
+    return [*bound.values()] == [Role.LOGIT] and all(x.partition("_")[0] == "X" for x in names)
 
 
 def _bias_mistake(prediction: Reading, beside: Sequence[Reading]) -> str | None:

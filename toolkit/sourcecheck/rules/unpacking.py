@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from inspect import isgeneratorfunction
 
 from ..bind import syntax
 from ..bind.names import COST, GRADIENT, Role, suggests
@@ -14,9 +15,10 @@ Parts = list[ast.expr]
 
 def unpacking_mistake(subject: Subject) -> Finding | None:
     """A caller expects more or fewer results than there are, or has two in each other's places."""
-    ends = [x.value for x in subject.nodes if isinstance(x, ast.Return | ast.Yield)] or [None]
+    ends = [node.value for node in subject.nodes if isinstance(node, ast.Return)] or [None]
     returns = [_parts(value) if value else [] for value in ends]
-    if subject.target is not subject.function or None in returns:
+    is_plain = subject.target is subject.function and not isgeneratorfunction(subject.function)
+    if not is_plain or None in returns:
         return None
     for line, targets in _assignments(subject):
         names = [_mistake(targets, results or []) for results in returns]
@@ -41,17 +43,17 @@ def _assignments(subject: Subject) -> Iterator[tuple[tuple[str, int], Parts | No
             case ast.Assign([target], ast.Call(function) as call) if call in files:
                 # Another object's method of that name may be a library's.
                 is_ours = ast.unparse(function).removeprefix("self.") == subject.short_name
-                if is_ours and (_parts(target) or _is_computed_with(target, subject)):
+                if is_ours and (_parts(target) or _is_computed_with(target, files[call])):
                     yield (files[call], node.lineno), _parts(target)
 
 
-def _is_computed_with(variable: ast.expr, subject: Subject) -> bool:
-    """Whether it is passed to a call other than `print`, or takes part in arithmetic."""
-    nodes = syntax.nodes_in(*subject.files)
-    uses = (x for x in nodes if type(x) is ast.BinOp or syntax.callee(x) not in ("", "print"))
-    return any(
-        syntax.name_of(variable) in syntax.words(x) for x in uses if x.lineno > variable.lineno
-    )
+def _is_computed_with(variable: ast.expr, file: str) -> bool:
+    """Whether the next line to name it does arithmetic with it, or passes it on."""
+    name = syntax.name_of(variable)
+    later = [x for x in syntax.nodes_in(file) if getattr(x, "lineno", 0) > variable.lineno]
+    line = min((x.lineno for x in later if syntax.name_of(x) == name), default=None)
+    uses = (x for x in later if type(x) is ast.BinOp or syntax.callee(x) not in ("", "print"))
+    return any(x.lineno == line and name in syntax.words(x) for x in uses)
 
 
 def _mistake(targets: Parts | None, results: Parts) -> str | None:

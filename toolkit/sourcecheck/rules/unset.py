@@ -17,15 +17,16 @@ from ..bind.subjects import Slot, Subject
 from ..models.cases import wide
 from ..run.loader import Program
 from ..trace.values import UNSET
+from .doubts import unless_used_elsewhere
 from .errors import is_undefined, line_of
-from .reading import Finding, Reading, kind_by_name
+from .reading import Doubt, Finding, Reading, kind_by_name
 
 BY_NAME = {"setattr", "__setattr__", "__getattr__", "__dict__", "vars", "globals", "exec"}
 CONSTRUCTOR = r"ini?t"  # With any number of underscores.
 BRANCHES = ast.If | ast.IfExp | ast.BoolOp | ast.Try | ast.Match | ast.Lambda | ast.FunctionDef
 
 
-def unset_in_the_text(subject: Subject) -> Iterator[Finding]:
+def unset_in_the_text(subject: Subject) -> Iterator[Finding | Doubt]:
     """What every call reads. Weights and data may be left for another file to set."""
     used = set(map(syntax.name_of, syntax.nodes_in(*subject.files)))
     if not subject.definition or used & BY_NAME:
@@ -33,17 +34,20 @@ def unset_in_the_text(subject: Subject) -> Iterator[Finding]:
     code, scope = subject.function.__code__, subject.function.__globals__
     unset = {op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"}
     unset -= {*scope, *vars(builtins)}
+    attributes = {}
     for slot in (slot for slot in subject.slots if slot.place == "self" and slot.value is UNSET):
         is_setting = subject.hints(slot).isdisjoint(CORE)
         has_constructor = any(suggests(CONSTRUCTOR, x) for x in vars(type(subject.instance)))
         if is_setting and has_constructor and _is_never_set(slot, subject):
-            unset.add(str(slot))
-    for node in _always_run(subject.definition.body if unset else []):
-        if isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in unset:
-            yield _never_set(subject, ast.unparse(node), (code.co_filename, node.lineno))
+            attributes[str(slot)] = slot
+    for node in _always_run(subject.definition.body if unset or attributes else []):
+        if type(node) is ast.Name and node.id in unset:
+            yield _never_set(subject, node.id, (code.co_filename, node.lineno))
+        elif type(node) is ast.Attribute and (attribute := attributes.get(ast.unparse(node))):
+            yield _attribute_never_set(subject, attribute, (code.co_filename, node.lineno))
 
 
-def unset_before_a_step(step: Reading, program: Program) -> Iterator[Finding]:
+def unset_before_a_step(step: Reading, program: Program) -> Iterator[Finding | Doubt]:
     """What would stop a right step from ever being taken."""
     subject, loop = step.subject, step.probe.loop
     error = program.failed_constructors.get(type(subject.instance))
@@ -57,7 +61,7 @@ def unset_before_a_step(step: Reading, program: Program) -> Iterator[Finding]:
             yield _never_set(subject, slot, (subject.function.__code__.co_filename, update.lineno))
         is_unset = slot.place == "self" and _is_never_set(slot, subject)
         if is_unset and (at := _fails(step, slot, None)):
-            yield _never_set(subject, slot, at)
+            yield _attribute_never_set(subject, slot, at)
         is_fraction = slot.name in subject.counts and type(slot.value) is float
         if is_fraction and (at := _fails(step, slot, slot.value)):
             note = f"`{slot}` is {slot.value}, and `range` needs an integer."
@@ -69,6 +73,11 @@ def _never_set(subject: Subject, name: object, line: tuple[str, int] | None) -> 
     return Finding("never-set", note=note, affects=kind, subject=subject, line=line)
 
 
+def _attribute_never_set(subject: Subject, slot: Slot, line: tuple[str, int]) -> Finding | Doubt:
+    finding = _never_set(subject, slot, line)
+    return unless_used_elsewhere(finding, f"nothing in this file gives {slot} a first value")
+
+
 def _always_run(nodes: Iterable[ast.AST]) -> Iterator[Any]:
     """The code that no condition guards, up to a `return`."""
     for node in nodes:
@@ -77,7 +86,7 @@ def _always_run(nodes: Iterable[ast.AST]) -> Iterator[Any]:
         elif not isinstance(node, BRANCHES):
             yield node
             yield from _always_run(ast.iter_child_nodes(node))
-        if isinstance(node, ast.Return):
+        if ast.Return in map(type, syntax.walk(node)):
             return
 
 
@@ -108,7 +117,7 @@ def _is_never_set(attribute: Slot, subject: Subject) -> bool:
         match node:
             case ast.AugAssign(target) | ast.Assign([target], ast.Constant(None)):
                 idle.add(target)
-            case ast.Assign([target], value) if ast.unparse(target) in ast.unparse(value):
+            case ast.Assign([target], ast.BinOp(left)) if ast.unparse(target) == ast.unparse(left):
                 idle.add(target)
             case ast.FunctionDef() if _runs_apart(node, subject, used):
                 idle.update(syntax.walk(node))
@@ -122,6 +131,5 @@ def _runs_apart(method: ast.FunctionDef, subject: Subject, used: set[str]) -> bo
     """A misspelt constructor, or a method that is left out by a script that uses the class."""
     if method.name in {"__init__", *used} or method is subject.definition:
         return False
-    is_made = bool(syntax.calls_to(type(subject.instance).__name__, subject.files))
     is_special = bool(method.decorator_list) or method.name.startswith("__")
-    return suggests(CONSTRUCTOR, method.name) or (is_made and not is_special)
+    return suggests(CONSTRUCTOR, method.name) or (subject.is_made_here and not is_special)

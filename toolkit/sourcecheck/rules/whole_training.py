@@ -10,16 +10,18 @@ import numpy as np
 from ..._types import Array
 from ..bind import syntax
 from ..bind.layouts import BATCHES, ODD, SOFTMAX
-from ..bind.names import HELD_OUT, Role, suggests
+from ..bind.names import GRADIENT, HELD_OUT, Role, suggests
 from ..bind.roles import assignments
 from ..bind.subjects import Subject
 from ..models.cases import Case, wide
 from ..run.loader import Program
 from ..trace.probe import Probe
 from ..trace.training_run import TrainingRun
-from ..trace.values import UNSET, Leaves, changes, leaves, name_in
+from ..trace.values import UNSET, Leaves, Path, changes, leaves, name_in
 from .errors import SHAPES, SLIPS, describe_error, is_own, is_undefined, line_of
 from .reading import Doubt, Finding, Reading, attempt
+
+COPYING = {"", "copy", "deepcopy", "array", "list", "tolist", "flatten", "ravel", "float"}
 
 
 @dataclass
@@ -78,47 +80,29 @@ class WholeTraining:
         return TrainingRun(probe, self.trainer, ending, codes)
 
     def _lost(self, run: TrainingRun, outputs: Leaves) -> Finding | None:
-        """Its results, or a predictor's inputs, hold something in place of a trained parameter."""
+        """It hands on something in place of a trained parameter, and makes no use of that one."""
         ending, state = self.ending, self.trainer.state
-        if not state or state.start or self._keeps_a_copy(run, outputs):
+        if not state or state.start or _keeps_a_copy(self.trainer.subject, state.weights):
             return None
         others = replace(ending, w=-ending.w), replace(ending, b=-ending.b)
         for paths, other in zip((state.weights, state.bias), others, strict=True):
-            again = self._run(run.probe, other)
-            if not paths or not isinstance(results := attempt(again), dict):
-                return None
-            # What it prints may be all that it is for.
-            is_told = run.printed.getvalue() != again.printed.getvalue()
-            pairs = [(run.predicted_from, again.predicted_from)] + [(outputs, results)] * (
-                not is_told
-            )
-            for ours, theirs in pairs:
-                has_weights = paths is state.weights or _holds(ours, [self.trained])
-                if has_weights and _holds(ours, run.untrained(paths)) and not changes(ours, theirs):
-                    note = f"Nothing comes of the loop's last `{name_in(paths[0])}`."
-                    return self._finding("training-lost", note)
+            has_weights = paths is state.weights or _holds(outputs, [self.trained])
+            if not (paths and has_weights and _holds(outputs, run.untrained(paths))):
+                continue
+            results = attempt(again := self._run(run.probe, other))
+            is_same = isinstance(results, dict) and not changes(outputs, results)
+            if is_same and run.printed.getvalue() == again.printed.getvalue():
+                note = f"Nothing comes of the loop's last `{name_in(paths[0])}`."
+                return self._finding("training-lost", note)
         return None
-
-    def _keeps_a_copy(self, run: TrainingRun, outputs: Leaves) -> bool:
-        """Whether the loop may set weights aside on its way, such as the best or their mean."""
-        first, last = run.weights_in(run.first), run.weights_in(run.last)
-        alike = (x for x in outputs.values() if x.shape == first.shape == last.shape)
-        if any(np.linalg.norm(x - last) < np.linalg.norm(first - last) for x in alike):
-            return True
-        names = {name_in(path) for path in self.trainer.state.weights} if self.trainer.state else ()
-        nodes = [x for loop in self.trainer.subject.loops for x in syntax.walk(loop.node)]
-        guarded = (x for node in nodes if type(node) is ast.If for x in syntax.walk(node))
-        kept = [x.value for x in guarded if type(x) is ast.Assign]
-        kept += [x.args[0] for x in nodes if syntax.callee(x) == "append" and len(x.args) == 1]
-        copies = (x for x in kept if syntax.callee(x) in ("", "copy", "deepcopy", "array", "list"))
-        return any(syntax.words(x).intersection(names) for x in copies)
 
     def _other_labels(self, run: TrainingRun) -> Doubt | None:
         """Its loop ends at the same weights, whatever labels it is given for training."""
         probe, case, last = run.probe, run.case, run.weights_in(run.last)
-        given = (s for s, role in probe.bound.items() if role is Role.Y and s.place == "argument")
-        slots = [slot for slot in given if not suggests(HELD_OUT, slot.name)]
-        if not (slots and self.is_caller) or np.array_equal(last, run.weights_in(run.first)):
+        every = [slot for slot, role in probe.bound.items() if role is Role.Y]
+        slots = [s for s in every if s.place == "argument" and not suggests(HELD_OUT, s.name)]
+        has_moved = not np.array_equal(last, run.weights_in(run.first))
+        if not (self.is_caller and has_moved and 0 < len(slots) < len(every)):
             return None
         labels = probe.layout.value(Role.Y, replace(case, Y=(case.Y + 1) % max(probe.layout.k, 2)))
         again = self._run(replace(probe, overrides=dict.fromkeys(slots, labels)), self.ending)
@@ -151,6 +135,23 @@ class WholeTraining:
         """Whether the trainer was given the very features that it is right for."""
         [(_, X)] = leaves(self.trainer.layout.value(Role.X, run.case))
         return any(np.array_equal(X, given) for given in run.received.values())
+
+
+def _keeps_a_copy(trainer: Subject, weights: list[Path]) -> bool:
+    """Whether its loop may set the weights aside on its way, such as the best or their mean."""
+    names = set(map(name_in, weights))
+    for node in (node for loop in trainer.loops for node in syntax.walk(loop.node)):
+        match node:
+            case (
+                ast.Assign([target, *_], value)
+                | ast.AugAssign(target, _, value)
+                | ast.Call(ast.Attribute(target, "append"), [value])
+            ) if names & syntax.words(value):
+                parts, name = syntax.walk(value), syntax.name_of(target)
+                computes = {*map(syntax.callee, parts)} - COPYING or ast.MatMult in map(type, parts)
+                if not (computes or name in names or suggests(GRADIENT, name)):
+                    return True
+    return False
 
 
 def _holds(values: Leaves, arrays: list[Array]) -> bool:

@@ -41,14 +41,14 @@ class TrainingRun:
         self.printed = StringIO()
 
     def __call__(self) -> Leaves:
-        """What the function returns and what it changes."""
+        """What the function returns, changes, and gives to the `predictors` after training."""
         assert self.trainer.loop is not None
         around = (x for x in self.trainer.subject.loops if self.trainer.loop.node.lineno in x.body)
         loop = min([self.trainer.loop, *around], key=lambda x: x.node.lineno)
         shared = self.trainer.subject.shared
         tracer = Tracer(self._watch, loop, self._visit, shared, passes=-1, at_end=self._end)
         with redirect_stdout(self.printed):
-            return self.probe.whole(self.case, tracer=tracer)
+            return self.probe.whole(self.case, tracer=tracer) | self.predicted_from
 
     def weights_in(self, variables: Leaves) -> Array:
         """The weights among the loop's `first` or `last` variables."""
