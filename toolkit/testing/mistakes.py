@@ -406,21 +406,24 @@ _ENTRIES = (
         "log-of-sigmoid", "saturation",
         "The cost takes the logarithm of a probability that has rounded to 0 or 1.",
         "The cost is NaN or inf once a logit passes about 36.7.",
-        "Compute the loss from the logit: `np.logaddexp(0, (1 - 2 * Y) * Z)` for labels 0/1.",
+        "Compute the loss from the logit: `np.logaddexp(0, (1 - 2 * Y) * Z)` for labels 0/1, "
+        "or `scipy.special.log_softmax` for a softmax.",
         FLOATING_POINT, loss=lambda Z, Y: log_loss(1 / (1 + np.exp(-Z)), Y),
     ),
     Mistake(
         "clipped-probability", "saturation",
         "Clipping, or a small constant inside the logarithm, caps the loss of a confident error.",
         "The cost stops growing, however wrong the model gets.",
-        "Compute the loss from the logit: `np.logaddexp(0, (1 - 2 * Y) * Z)` for labels 0/1.",
+        "Compute the loss from the logit: `np.logaddexp(0, (1 - 2 * Y) * Z)` for labels 0/1, "
+        "or `scipy.special.log_softmax` for a softmax.",
         FLOATING_POINT, loss=lambda Z, Y: log_loss(np.clip(sigmoid(Z), 1e-15, 1 - 1e-15), Y),
     ),
     Mistake(
         "exp-overflow", "saturation",
         "An exponential overflows at a large logit.",
         "The result is NaN, inf or an OverflowError once a logit passes about 709.",
-        "Use `scipy.special.expit(z)` for σ(z), and `np.logaddexp(0, z)` for `log(1 + exp(z))`.",
+        "Use `scipy.special.expit(z)` for σ(z), and `np.logaddexp(0, z)` for `log(1 + exp(z))`. "
+        "In a softmax, subtract the largest logit first.",
         FLOATING_POINT,
         loss=lambda Z, Y: np.log1p(np.exp((1 - 2 * Y) * Z)),
         slope=lambda Z, Y: np.exp(Z) / (1 + np.exp(Z)) - Y,

@@ -50,7 +50,10 @@ class Role(Enum):
     STEPS = r"(?!.*(loss|cost|err|acc)).*(iter|epoc|steps|cycles|rounds|passes|generations).*|cishu"
     TOLERANCE = r"tol.*|.*_tol|eps.*|.*thresh.*|.*converg.*|precision"
     # C is 1/λ.
-    ONE = r"c|l1.*|verbose|print.*|debug|.*(fitted|trained)|(.*_)?(std|sigma|scale)s?(_.*)?"
+    ONE = (
+        r"c|l1.*|verbose|print.*|debug|.*(fitted|trained)|(.*_)?(std|sigma|scale)s?(_.*)?"
+        r"|(fit|use)_(intercept|bias)"
+    )
     ZERO = r"(.*_)?(mean|mu)s?(_.*)?"  # With a deviation of 1, it leaves the features as they are.
     PENALTY = r"penalty|regulari[sz]ation(_type)?|reg_?type"  # An option, which may be "l2".
     HISTORY = r".*(hist|losses|costs|_list).*"
@@ -96,13 +99,15 @@ EACH_CLASS = r"(n|num)_?(labels|classes)|.*(one_?vs|ov[ar]\b).*"  # One model fo
 REGULARISED = r"(?!.*(un|non?|without)_?reg).*((?<!log)(?<!log_)reg(?!res)|l2|ridge|penal).*"
 BATCH_SIZE = r"(mini_?)?batch(_?(size|sz|len))?"
 STOPPING = r"(.*_)?(tol|tolerance|converg.*|precision)|eps(ilon)?"  # A limit on a change.
+OF_THE_BIAS = r"(.*_)?(b|bias|intercept)(_.*)?"
 HELD_OUT = r".*(test|val|dev|2).*|[xy]_?(te|ts|va)"
 SIGMOID_FUNCTION = (
     r"(?!(d|log|grad|deriv.*|inv.*|test|plot)_)(\w+_)?(sigmoi?d.?|sigm?|logistic|expit)(_?f.*n.*)?"
 )
 SOFTMAX_FUNCTION = r"(?!(d|log|grad|deriv.*|test|plot)_)(\w+_)?soft_?max(_?f.*n.*)?"
+NEGATED = r".*(neg|nll|minus).*"
 LIKELIHOOD = (  # Or any other name for what may be maximised.
-    r"(?!.*(neg|nll|minus)).*(likel|log_?lik|log_?prob|veross?im|vraisembl|似然|尤度|우도|правдопод"
+    rf"(?!{NEGATED}).*(likel|log_?lik|log_?prob|veross?im|vraisembl|似然|尤度|우도|правдопод"
     r"|objective|(^|_)(llh?|logl)(_|$)).*"
 )
 DRAFT = r"(.*_)?(old|draft|buggy|broken|wrong|bad|unused|deprecated|backup|attempt\d?|v0)(_.*)?"

@@ -14,6 +14,7 @@ from .names import (
     COUNTS,
     GRADIENT,
     HELD_OUT,
+    OF_THE_BIAS,
     PATH,
     PREDICTOR,
     SIZES,
@@ -187,6 +188,7 @@ def _may_share(slot: Slot, subject: Subject, role: Role, index: int) -> bool:
     other = subject.slots[index]
     held_out = any(suggests(HELD_OUT, s.name) for s in (slot, other))
     apart = held_out or other.place != slot.place or (role, slot.place) == (Role.X, "global")
+    apart |= role is Role.RATE and any(suggests(OF_THE_BIAS, s.name) for s in (slot, other))
     return role in subject.hints(slot) & subject.hints(other) and (role not in UNIQUE or apart)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..bind.names import REGULARISED, Role, roles_of
 from ..bind.roles import ARRAYS, FORWARD
-from ..models.cases import SIZES, saturated, wide
+from ..models.cases import SIZES, Case, saturated, wide
 from ..models.conventions import Convention, Penalty
 from ..run.confine import Patch, patched
 from ..trace.values import changes, leaves
@@ -157,10 +157,15 @@ def saturation(reading: Reading) -> str | None:
             if not (reading.is_stochastic or close(got, reading.expected(case), EPSILON)):
                 return "clipped-probability"
         elif isinstance(got, np.ndarray) or is_arithmetic(got):
-            if np.abs(case.Z).max() > 709:
+            if np.abs(case.Z).max() > 709 and (reading.kind != "cost" or _overflows(reading, case)):
                 return "exp-overflow"
             return "log-of-sigmoid" if reading.kind == "cost" else "saturated-quotient"
     return None
+
+
+def _overflows(reading: Reading, case: Case) -> bool:
+    with np.errstate(over="raise"):
+        return isinstance(reading.outcome(case), FloatingPointError | OverflowError)
 
 
 def is_arithmetic(error: BaseException) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from ..bind.layouts import BATCHES
-from ..bind.names import COST, LIKELIHOOD, Role, suggests
+from ..bind.names import COST, LIKELIHOOD, NEGATED, Role, suggests
 from ..models.conventions import Penalty
 from ..models.expectations import PENALTIES
 from .reading import Finding, Reading
@@ -16,6 +16,8 @@ def serves(part: Reading, whole: Reading) -> bool:
     adds_penalty = whole.convention.penalty and not part.convention.penalty
     calls = whole.kind == part.kind and whole.subject.calls(part.subject)
     negates = whole.convention.sign != part.convention.sign
+    if negates and whole.convention.sign < 0 and suggests(LIKELIHOOD, whole.name):
+        return False  # It reports on the cost, and does not take its place.
     return calls and not whole.inner and (negates or not adds_penalty)
 
 
@@ -121,6 +123,8 @@ class Pair:
         called_cost = not cost.inner or any(suggests(COST, name) for name in names)
         if cost.convention.sign < 0 and called_cost and not suggests(LIKELIHOOD, "_".join(names)):
             return Finding("cost-sign", cost, replace(cost.convention, sign=1))
+        if gradient.convention.sign > 0 and suggests(NEGATED, gradient.name):
+            return None
         steps = (r for r in self.everything if r.is_step and r.convention.sign > 0)
         if any(gradient.subject.function in step.subject.reach for step in steps):
             return None

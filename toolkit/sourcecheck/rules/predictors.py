@@ -1,6 +1,7 @@
 """Judge a predictor against the training beside it."""
 
 import ast
+import re
 from collections.abc import Sequence
 from itertools import product
 
@@ -18,6 +19,7 @@ from ..trace.values import name_in
 from .errors import describe_error, slip_in_training_shapes
 from .reading import Doubt, Finding, Reading
 
+FEATURES = r"X(_?(train|test|val|new).*)?"
 TRANSPOSES = r"t|transpose|swapaxes"
 ADDS_ONES = r"ones(_like)?|insert|add_constant|polynomial_features"
 
@@ -95,7 +97,7 @@ def _takes_features_for_logits(prediction: Reading) -> bool:
     """Whether its only input is read as logits, though it and all its callers call that X."""
     bound, calls = prediction.probe.bound, prediction.subject.calls_by_name
     names = [slot.name for slot in bound] + [getattr(x, "id", "") for _, c in calls for x in c.args]
-    return [*bound.values()] == [Role.LOGIT] and all(x.partition("_")[0] == "X" for x in names)
+    return [*bound.values()] == [Role.LOGIT] and all(re.fullmatch(FEATURES, x) for x in names)
 
 
 def _bias_mistake(prediction: Reading, beside: Sequence[Reading]) -> str | None:
@@ -104,7 +106,10 @@ def _bias_mistake(prediction: Reading, beside: Sequence[Reading]) -> str | None:
     for probe in (r.probe for r in beside if r.is_step and not r.leaves_bias):
         state = probe.state
         if state and "self" in state.weights[0] and name_in(state.weights[0]) in method.words:
-            if any("self" in b and name_in(b) not in method.words for b in state.bias):
+            ours = {slot for slot, role in prediction.probe.bound.items() if role is Role.B}
+            is_copied = ours & probe.subject.touched
+            is_unread = any("self" in b and name_in(b) not in method.words for b in state.bias)
+            if is_unread and not is_copied:
                 return "prediction-without-bias"
             if {end, probe.layout.intercept} == {"first", "last"}:
                 return "intercept-moved"
@@ -136,11 +141,13 @@ def _may_take_one_sample(prediction: Reading) -> bool:
 
 
 def _is_given_tables(subject: Subject) -> bool:
-    """Only a capital X, in every call, shows a table."""
+    """Only a capital X, in every call, shows a table. A loop's variable holds one sample."""
     calls = (call for _, call in syntax.calls_to(subject.short_name, subject.files))
     passed = [[getattr(x, "id", "") for x in syntax.arguments(call).values()] for call in calls]
     passed = passed or [[slot.name for slot in subject.slots]]
-    return all(any(name.startswith("X") for name in names) for names in passed)
+    loops = (x for x in syntax.nodes_in(*subject.files) if type(x) in (ast.For, ast.comprehension))
+    samples = set().union(*(syntax.stored(loop.target) for loop in loops))
+    return all(any(x.startswith("X") and x not in samples for x in names) for names in passed)
 
 
 def _is_done_elsewhere(words: str, *subjects: Subject) -> bool:

@@ -1,6 +1,7 @@
 """Find a rate, a number of iterations or a λ that a trainer is given and never uses."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..bind import syntax
@@ -63,10 +64,12 @@ def _unread_options(trainer: Subject, role: Role) -> Iterator[Finding | Doubt]:
         return
     code = constructor.__code__
     given = [name for name in code.co_varnames[: code.co_argcount] if roles_of(name) == {role}]
-    for node in syntax.nodes_in(code.co_filename):
-        if type(node) is ast.FunctionDef and node.lineno == code.co_firstlineno:
-            dropped = (name for name in given if syntax.loaded(node).isdisjoint([name, "locals"]))
-            yield from (_finding(trainer, role, name) for name in dropped)
+    lines = {line for *_, line in code.co_lines()}
+    names = (x for x in syntax.nodes_in(code.co_filename) if type(x) is ast.Name)
+    reads = Counter(name.id for name in names if name.lineno in lines)
+    if reads["locals"] or any(reads[name] > 1 for name in given):  # It does more than keep it.
+        return
+    yield from (_finding(trainer, role, name) for name in given if not reads[name])
     uses = (node for node in syntax.nodes_in(*trainer.files) if type(node) is ast.Attribute)
     read = {node.attr for node in uses if type(node.ctx) is ast.Load}
     if given and not any(role in roles_of(name) for name in read & kept.keys()):

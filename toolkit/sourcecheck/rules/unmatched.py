@@ -176,7 +176,8 @@ class Unmatched:
     def _is_elaborate(self, reading: Reading) -> bool:
         """Whether it has a setting, or does a thing, that could explain a difference."""
         subject, probe = self.subject, reading.probe
-        kept = [s.value for s in subject.slots if s not in probe.bound and not roles_of(s.name)]
+        slots = (slot for slot in subject.slots if slot not in probe.bound)
+        kept = [s.value for s in slots if not roles_of(s.name) or suggests(ELABORATE, s.name)]
         settings = any(isinstance(value, float | int) and value not in (0, 1) for value in kept)
         words = f"{POOLING}|{LIMITS}|sqrt|sign|abs" if reading.is_step else POOLING
         pools = (subject.is_random or subject.uses(words)) and not reading.is_sum

@@ -72,7 +72,7 @@ def find_state(
             spoken_for = suggests(f"{COST}|{GRADIENT}", name) or (other and len(name) > 1)
             moves = path in changed and bool(np.any(after[path] != np.round(after[path])))
             if named or (moves and not spoken_for and role is not Role.RATE):
-                ranks[path] = (moves, named, name in moved)
+                ranks[path] = (moves or (named and name in moved), named, moves, name in moved)
         return sorted(ranks, key=ranks.__getitem__, reverse=True)
 
     size, separate = layout.theta(case).size, layout.intercept == "separate"
