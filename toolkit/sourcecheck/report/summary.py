@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..bind.names import PREDICTOR, SIGMOID_FUNCTION, Role, roles_of
+from ..bind.names import PREDICTOR, SIGMOID_FUNCTION, TRAINER, Role, roles_of
 from ..rules.judge import Judgement
 from ..rules.reading import Reading
 from .findings import describe, place_of
@@ -66,7 +66,7 @@ def _is_all_forward(judged: Judgement, readings: list[Reading]) -> bool:
     """Whether a sigmoid or a prediction is all the mathematics that there is to judge."""
     read = {r.subject.short_name for r in judged.forward}
     unread = [found.subject for found in judged.surveys if found.subject.short_name not in read]
-    uses_more = any(s.uses_exp or s.uses_log or s.trains for s in unread)
+    uses_more = any(s.uses_exp or s.uses_log or s.trains or s.named(TRAINER) for s in unread)
     script = (names for names in judged.program.mentions if names & {"log", "fit", "minimize"})
     return any(r.subject.uses_exp for r in readings) and not uses_more and not any(script)
 

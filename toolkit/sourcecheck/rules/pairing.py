@@ -24,7 +24,8 @@ def serves(part: Reading, whole: Reading) -> bool:
 def is_only_logged(cost: Reading, readings: Sequence[Reading]) -> bool:
     """Whether the program trains by its own steps, and does not return this beside a gradient."""
     beside = [r for r in readings if r.subject is cost.subject and r.kind == "gradient"]
-    return all(r.inner for r in beside) and any(r.is_step and r.right for r in readings)
+    has_steps = any(r.is_step and r.right for r in readings) or bool(cost.probe.loop and beside)
+    return has_steps and all(r.inner for r in beside)
 
 
 def disagreements(readings: Sequence[Reading]) -> Iterator[Finding]:

@@ -37,7 +37,8 @@ def _unread_argument(trainer: Subject, role: Role, nodes: list[ast.AST]) -> Iter
     """Its only input with such a name, if that is an argument which is at most reported."""
     named = [slot for slot in trainer.slots if roles_of(slot.name) == {role}]
     reported = {value for results in _returned_dicts(nodes) for value in results.values}
-    read = {node.id for node in nodes if type(node) is ast.Name and node not in reported}
+    read = {node.id for node in trainer.nodes if type(node) is ast.Name and node not in reported}
+    read.update(trainer.function.__code__.co_cellvars)  # Those that inner functions use.
     for slot in named if len(named) == 1 else ():
         if slot.place == "argument" and slot.value is not None and slot.name not in read:
             yield slot.name
