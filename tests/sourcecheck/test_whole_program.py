@@ -226,6 +226,12 @@ def test_a_class_that_another_file_may_complete_is_not_blamed():
     assert "nothing in this file gives self.b a first value" in report.message
 
 
+def test_a_broken_draft_does_not_count_once_the_gradient_is_named():
+    program = SOFTMAX + "def gradient_2(W, X, Y):\n    return X.T @ (probabilities - Y)\n"
+    report = check_code({"submission": program}, Path(), gradient="gradient")
+    assert report, report
+
+
 def test_training_on_a_global_variable_does_not_pass():
     report = check(FUNCTIONS, "b, X_train, Y_train,", "b, train_x, train_y,")
     assert report.verdict == "unclear"

@@ -9,9 +9,11 @@ from ..bind.names import (
     PROBABILITIES,
     SIGMOID_FUNCTION,
     SOFTMAX_FUNCTION,
+    TRAINER,
     Role,
 )
 from ..bind.search import Survey
+from ..bind.subjects import Subject
 from ..models.conventions import Convention
 from ..run.loader import Program
 from .argument_order import crossed_in_a_run, crossed_in_the_text
@@ -22,7 +24,7 @@ from .examine import examine, ignores_l2, saturation
 from .expect import unexpected
 from .pairing import disagreements, is_only_logged
 from .predictors import argmax_mistake, is_predictor, unlike_training, unread_predictor
-from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading
+from .reading import FORWARD_KINDS, Doubt, Finding, Kind, Reading, kind_by_name
 from .relevance import Relevant
 from .settings import ignored_settings
 from .training import early_return
@@ -68,7 +70,7 @@ class Judgement:
             yield None if finding and self._is_spare(finding) else finding
         yield from map(self._examine_forward, self.forward)
         yield from map(argmax_mistake, self.surveys)
-        yield from map(autograd_mistake, self.surveys)
+        yield from (autograd_mistake(s) for s in self.surveys if not s.subject.named(ASIDE))
 
     def _mistakes_of_training(self, sound: list[Reading]) -> Iterator[Finding | Doubt | None]:
         """What is wrong around a right step."""
@@ -91,7 +93,8 @@ class Judgement:
         users = [s for s in self.functions if any(r.subject.function in s.reach for r in right)]
         helpers = {function for reading in right for function in reading.subject.reach}
         for subject in (s for s in self.functions if not s.named(ASIDE)):
-            is_part = subject.function in helpers or subject.named(EXERCISE)
+            is_part = subject.named(f"{TRAINER}|{PREDICTOR}") and not self._is_passed_over(subject)
+            is_part |= subject.function in helpers
             if is_part and self.known and self.program.is_complete:
                 yield from unset_in_the_text(subject)
             if any(subject.function in user.reach for user in users):
@@ -100,7 +103,9 @@ class Judgement:
 
     def _crashes(self) -> Iterator[Finding | None]:
         if self.known or self.relevant.doubts:  # Or else there is no model to fail.
-            yield from (crash(s, self.program) for s in self.surveys if s.subject not in self.blank)
+            for found in self.surveys:
+                if not (found.subject in self.blank or self._is_passed_over(found.subject)):
+                    yield crash(found, self.program)
             predictions = [r for r in self.forward if r.subject.named(PREDICTOR)]
             yield from outdated_code(self.readings + predictions, self.program)
 
@@ -140,6 +145,11 @@ class Judgement:
         named = [found.subject for found in self.surveys if item.kind in found.subject.chosen_as]
         uses_it = isinstance(item, Reading) and item.is_step and any(map(item.subject.calls, named))
         return not named or item.subject in named or uses_it
+
+    def _is_passed_over(self, subject: Subject) -> bool:
+        """Whether the user has named another function of its kind, which it does not use."""
+        named = [other for other in self.subjects if kind_by_name(subject) in other.chosen_as]
+        return bool(named) and not any(other.function in subject.reach for other in named)
 
     def _excuse_scales(self) -> Iterator[str]:
         """A cost that is only logged may be any multiple of the one that the step descends."""

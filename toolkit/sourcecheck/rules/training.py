@@ -97,10 +97,8 @@ def early_return(subject: Subject) -> Finding | None:
     """A `return` that a loop over the samples meets on its first pass."""
     for loop in (x for x in subject.nodes if type(x) is ast.For and not subject.trains):
         if type(leaves := _early_exit(loop.body)) is ast.Return:
-            line, kind = (
-                (subject.function.__code__.co_filename, leaves.lineno),
-                kind_by_name(subject),
-            )
+            line = subject.function.__code__.co_filename, leaves.lineno
+            kind = kind_by_name(subject)
             return Finding("first-sample-only", affects=kind, subject=subject, line=line)
     return None
 
