@@ -67,7 +67,7 @@ def trains(loop: ast.AST) -> TypeGuard[LoopNode]:
     """Whether a loop looks like training, rather than a sum over samples or a plot."""
     if not isinstance(loop, LoopNode) or _is_over_weights(loop):
         return False
-    calls = {callee(part) for node in loop.body for part in walk(node)} - {""}
+    calls = {callee(part) for node in loop.body for part in walk(node)}
     if counts_steps(loop) or any(suggests(f"{TRAINER}|backward", name) for name in calls):
         return True
     return any(_is_step(name, node, loop) for name, node in updates(loop).items())

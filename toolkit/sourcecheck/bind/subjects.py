@@ -209,6 +209,12 @@ class Subject(Contents):
         return syntax.calls_to(self.short_name, self.files) if is_only_one else []
 
     @property
+    def lines_reached(self) -> set[tuple[str, int | None]]:
+        """Its own lines, and those of all that it may call."""
+        codes = (function.__code__ for function in self.reach)
+        return {(code.co_filename, line) for code in codes for *_, line in code.co_lines()}
+
+    @property
     def is_made_here(self) -> bool:
         """Whether it is a method, of a class of which the program makes an instance."""
         return bool(syntax.calls_to(type(self.instance).__name__, self.files))

@@ -11,7 +11,7 @@ from ..run.loader import Program
 from ..run.outdated import removed_names
 from .errors import describe_error, fits_no_shape, is_undefined, line_of, slip_in_training_shapes
 from .predictors import is_predictor
-from .reading import Finding, Reading, attempt, kind_by_name
+from .reading import Finding, Reading, attempt
 
 
 def crash(found: Survey, program: Program) -> Finding | None:
@@ -27,8 +27,7 @@ def crash(found: Survey, program: Program) -> Finding | None:
         is_unknown = isinstance(error, NameError) and is_undefined(error, subject, program)
         if is_unknown or (error is slip and fits_no_shape(error)):
             note, line = f"{describe_error(error, subject)}.", line_of(error, subject.files)
-            kind = kind_by_name(subject)
-            return Finding("crash", note=note, affects=kind, subject=subject, line=line)
+            return Finding("crash", note=note, subject=subject, line=line)
     return None
 
 

@@ -49,10 +49,11 @@ def unread_predictor(found: Survey, known: Sequence[Reading], *, strict: bool) -
 def argmax_mistake(found: Survey) -> Finding | None:
     """Given a table as training is, it finds the best sample of each class, or of all."""
     subject = found.subject
-    has_axis = any(type(node) is ast.keyword and node.arg == "axis" for node in subject.nodes)
-    is_for_tables = _is_given_tables(subject) and (has_axis or subject.calls_by_name)
     is_read = any(reading.probe.layout.is_general for reading in found.readings)
-    if is_read or not (is_predictor(subject) and "argmax" in subject.words and is_for_tables):
+    if is_read or not (is_predictor(subject) and "argmax" in subject.words):
+        return None
+    has_axis = any(type(node) is ast.keyword and node.arg == "axis" for node in subject.nodes)
+    if not (_is_given_tables(subject) and (has_axis or subject.calls_by_name)):
         return None
     for probe, outputs in found.ran.items():
         if probe.is_plain and probe.layout in found.seen[:1] and probe.layout.k > 1:
@@ -152,10 +153,9 @@ def _is_given_tables(subject: Subject) -> bool:
 
 def _is_done_elsewhere(words: str, *subjects: Subject) -> bool:
     """Whether the program has these words, or helpers with them, outside some functions' reach."""
-    codes = [function.__code__ for subject in subjects for function in subject.reach]
     helpers = (function.__code__ for subject in subjects for function in subject.reach[1:])
     names = {code.co_name for code in helpers if any(suggests(words, x) for x in code.co_names)}
-    inside = {(code.co_filename, line) for code in codes for *_, line in code.co_lines()}
+    inside = {line for subject in subjects for line in subject.lines_reached}
     nodes = ((f, x, syntax.name_of(x)) for f in subjects[0].files for x in syntax.nodes_in(f))
     uses = ((file, x.lineno) for file, x, name in nodes if name in names or suggests(words, name))
     return not inside.issuperset(uses)

@@ -215,14 +215,15 @@ class Finding:
     reading: Reading | None = None
     wanted: Convention | None = None  # What the reading should follow, if not its own convention.
     note: str = ""
-    affects: Kind | None = None  # In place of the reading's kind.
+    affects: Kind | None = None  # In place of the reading's kind, or else the name's.
     subject: Subject | None = None
     line: tuple[str, int] | None = None  # A filename and a line number, if the rule knows them.
 
     def __post_init__(self) -> None:
         self.fault = CATALOGUE[self.name].fault
         self.subject = self.reading.subject if self.reading else self.subject
-        kind = self.affects or (self.reading.kind if self.reading else None)
+        named = kind_by_name(self.subject) if self.subject else None
+        kind = self.affects or (self.reading.kind if self.reading else named)
         self.where = {"cost": "cost", "prediction": "predict", None: None}.get(kind, "gradient")
 
 

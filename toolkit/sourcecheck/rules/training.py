@@ -16,7 +16,7 @@ from ..trace.tracer import Loop
 from ..trace.values import name_in
 from .match import read_anew
 from .newton import newton_mistake
-from .reading import Finding, Reading, close, kind_by_name
+from .reading import Finding, Reading, close
 from .sampling import sampling_mistake
 
 
@@ -98,8 +98,7 @@ def early_return(subject: Subject) -> Finding | None:
     for loop in (x for x in subject.nodes if type(x) is ast.For and not subject.trains):
         if type(leaves := _early_exit(loop.body)) is ast.Return:
             line = subject.function.__code__.co_filename, leaves.lineno
-            kind = kind_by_name(subject)
-            return Finding("first-sample-only", affects=kind, subject=subject, line=line)
+            return Finding("first-sample-only", subject=subject, line=line)
     return None
 
 

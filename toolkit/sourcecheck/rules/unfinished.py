@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ..bind import syntax
 from ..bind.names import COST, GRADIENT, OTHER, PREDICTOR, SIGMOID_FUNCTION, TRAINER, suggests
 from ..bind.subjects import Subject
-from .reading import Finding, kind_by_name
+from .reading import Finding
 
 FORMULA = f"{COST}|{GRADIENT}|{SIGMOID_FUNCTION}|{PREDICTOR}|.*propagate|softmax"
 EXERCISE = f"{FORMULA}|{TRAINER}"
@@ -29,7 +29,7 @@ def unfinished(subjects: Sequence[Subject], blank: dict[Subject, int]) -> Iterat
         if line := blank.get(subject) or _lost_result(subject):
             name = "unfinished" if subject in blank else "missing-return"
             at = (subject.function.__code__.co_filename, line)
-            yield Finding(name, affects=kind_by_name(subject), subject=subject, line=at)
+            yield Finding(name, subject=subject, line=at)
 
 
 def _lost_result(subject: Subject) -> int | None:
@@ -41,11 +41,8 @@ def _lost_result(subject: Subject) -> int | None:
     effects = ast.Return | ast.Yield | ast.Global | ast.Nonlocal | ast.AugAssign
     for node in syntax.walk(function):
         keeps = type(node) is not ast.Name and type(getattr(node, "ctx", None)) is ast.Store
-        if (
-            keeps
-            or isinstance(node, effects)
-            or (type(node) is ast.Expr and syntax.callee(node.value))
-        ):
+        calls = type(node) is ast.Expr and syntax.callee(node.value)
+        if keeps or calls or isinstance(node, effects):
             return None
     return None if isinstance(function.body[-1], ast.Raise) else function.body[-1].lineno
 

@@ -7,7 +7,7 @@ from inspect import isgeneratorfunction
 from ..bind import syntax
 from ..bind.names import COST, GRADIENT, Role, suggests
 from ..bind.subjects import Subject
-from .reading import Finding, kind_by_name
+from .reading import Finding
 
 TOLD_APART = (GRADIENT, COST, Role.B.value, Role.W.value)  # By a variable's name.
 Parts = list[ast.expr]
@@ -24,8 +24,7 @@ def unpacking_mistake(subject: Subject) -> Finding | None:
         names = [_mistake(targets, results or []) for results in returns]
         if all(names) and (name := names[-1]):
             note = f"It returns `{', '.join(map(ast.unparse, returns[-1] or [])) or None}`."
-            kind = kind_by_name(subject)
-            return Finding(name, note=note, affects=kind, subject=subject, line=line)
+            return Finding(name, note=note, subject=subject, line=line)
     return None
 
 

@@ -19,7 +19,7 @@ from ..run.loader import Program
 from ..trace.values import UNSET
 from .doubts import unless_used_elsewhere
 from .errors import is_undefined, line_of
-from .reading import Doubt, Finding, Reading, kind_by_name
+from .reading import Doubt, Finding, Reading
 
 BY_NAME = {"setattr", "__setattr__", "__getattr__", "__dict__", "vars", "globals", "exec"}
 CONSTRUCTOR = r"ini?t"  # With any number of underscores.
@@ -34,10 +34,10 @@ def unset_in_the_text(subject: Subject) -> Iterator[Finding | Doubt]:
     code, scope = subject.function.__code__, subject.function.__globals__
     unset = {op.argval for op in dis.get_instructions(code) if op.opname == "LOAD_GLOBAL"}
     unset -= {*scope, *vars(builtins)}
+    has_constructor = any(suggests(CONSTRUCTOR, name) for name in vars(type(subject.instance)))
     attributes = {}
     for slot in (slot for slot in subject.slots if slot.place == "self" and slot.value is UNSET):
         is_setting = subject.hints(slot).isdisjoint(CORE)
-        has_constructor = any(suggests(CONSTRUCTOR, x) for x in vars(type(subject.instance)))
         if is_setting and has_constructor and _is_never_set(slot, subject):
             attributes[str(slot)] = slot
     for node in _always_run(subject.definition.body if unset or attributes else []):
@@ -69,8 +69,7 @@ def unset_before_a_step(step: Reading, program: Program) -> Iterator[Finding | D
 
 
 def _never_set(subject: Subject, name: object, line: tuple[str, int] | None) -> Finding:
-    note, kind = f"It is `{name}`.", kind_by_name(subject)
-    return Finding("never-set", note=note, affects=kind, subject=subject, line=line)
+    return Finding("never-set", note=f"It is `{name}`.", subject=subject, line=line)
 
 
 def _attribute_never_set(subject: Subject, slot: Slot, line: tuple[str, int]) -> Finding | Doubt:

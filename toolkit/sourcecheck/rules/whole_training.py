@@ -127,8 +127,7 @@ class WholeTraining:
             parts = [self.trainer.subject] * self._is_passed_on(run)
         else:
             return bool(re.search(SLIPS, str(error)))
-        codes = (function.__code__ for part in parts for function in part.reach)
-        inside = any((c.co_filename, n) == line for c in codes for *_, n in c.co_lines())
+        inside = any(line in part.lines_reached for part in parts)
         return inside and bool(re.search(f"{SLIPS}|{SHAPES}", str(error)))
 
     def _is_passed_on(self, run: TrainingRun) -> bool:
